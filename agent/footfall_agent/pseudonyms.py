@@ -1,0 +1,53 @@
+"""The key, and the keyed hash that stands in for a person's name."""
+
+import hmac
+import os
+
+from footfall_agent.errors import UsageError
+from footfall_agent.home import create
+
+MIN_KEY_LENGTH = 32
+NOBODY = 0
+
+
+def load_key(home: str) -> bytes:
+    """The key from FOOTFALL_KEY, or else from the home, where it is made on first use."""
+    place, key = "FOOTFALL_KEY", os.environ.get("FOOTFALL_KEY")
+    if not key:
+        place = os.path.join(home, "key")
+        if not os.path.exists(place):
+            create(home)
+            _make_key(place)
+        with open(place, encoding="utf-8-sig") as file:
+            key = file.read()
+    key = key.strip()
+    if len(key) < MIN_KEY_LENGTH:
+        raise UsageError(f"{place}: the key has {len(key)} characters and needs at least {MIN_KEY_LENGTH}")
+    return key.encode(errors="surrogateescape")
+
+
+def _make_key(path: str) -> None:
+    # A link appears whole or not at all, and only once, so processes that start together agree on the key.
+    draft = f"{path}.{os.urandom(8).hex()}"
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w", encoding="ascii") as file:
+        try:
+            file.write(os.urandom(32).hex() + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+            os.link(draft, path)
+        except FileExistsError:
+            pass
+        finally:
+            os.unlink(draft)
+
+
+def person(key: bytes, name: str) -> int:
+    """The first 64 bits of the name's HMAC-SHA-256, little-endian, or NOBODY for an empty name."""
+    if not name:
+        return NOBODY
+    return int.from_bytes(hmac.digest(key, name.encode(errors="surrogatepass"), "sha256")[:8], "little")
+
+
+def fingerprint(key: bytes) -> str:
+    """Tells two keys apart, and reveals nothing about either."""
+    return hmac.digest(key, b"\0fingerprint", "sha256")[:8].hex()

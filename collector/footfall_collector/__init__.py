@@ -1,0 +1,1 @@
+"""Network in and out: HTTP intake, queues and shipping."""
