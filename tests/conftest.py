@@ -12,3 +12,12 @@ settings.load_profile("seeded")
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def store(project):
+    """The project's embedded store, open in this process. Commands can use it meanwhile."""
+    from footfall_analyzer.store import Store
+
+    with Store(project.home) as store:
+        yield store

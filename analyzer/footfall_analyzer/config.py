@@ -1,0 +1,135 @@
+"""Reads footfall.toml. Each feature declares its own table as a `Section`, and it is validated where it is read."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import inspect
+
+from footfall_agent.errors import UsageError, suggestion
+
+FILE = "footfall.toml"
+MAX_BYTES = 16 << 20
+TABLES = ["answers", "customers", "database", "feature", "interval", "log", "privacy", "queue", "schedule", "serve"]
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_557_600}
+_DURATION_PART = re.compile(rf"\s*([0-9]{{1,9}}(?:\.[0-9]+)?)\s*({'|'.join(_UNITS)})\s*")
+
+
+class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The base of every table. A ValueError from `__post_init__` is reported with the table's place in the file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Section[T]:
+    """A top-level table, or list of tables, and its value when the file has none."""
+
+    key: str
+    type: type[T]
+    default: Callable[[], T]
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    path: Path
+    exists: bool = False
+    document: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        """What relative paths in the file start from."""
+        return self.path.absolute().parent
+
+    def get[T](self, section: Section[T]) -> T:
+        if section.key not in self.document:
+            return section.default()
+        try:
+            return convert(self.document[section.key], section.type, section.key)
+        except ValueError as error:
+            raise UsageError(f"{self.path}: {error}") from None
+
+
+def read_config(path: Path | None = None) -> Config:
+    """The named file, which must exist, or else the current folder's, which need not."""
+    if path is None and not Path(FILE).exists():
+        return Config(Path(FILE))
+    path = path or Path(FILE)
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UsageError(f"{path}: the file is larger than {MAX_BYTES >> 20} MiB")
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path}: not valid TOML: {error}") from None
+    for key in document.keys() - TABLES:
+        raise UsageError(f"{path}: unknown table {key!r}{suggestion(key, TABLES)}")
+    return Config(path, True, document)
+
+
+def convert[T](value: object, kind: type[T], place: str = "") -> T:
+    """Validate a value from a TOML file. A ValueError names the key, and the nearest valid spelling of a wrong one."""
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        problem, _, path = str(error).removesuffix("`").partition(" - at `$")
+        if unknown := re.fullmatch("Object contains unknown field `(.*)`", problem, re.DOTALL):
+            problem = f"unknown key {unknown[1]!r}{suggestion(unknown[1], _keys_at(inspect.type_info(kind), path))}"
+        elif missing := re.fullmatch("Object missing required field `(.*)`", problem):
+            problem = f"the key {missing[1]!r} is missing"
+        elif problem == "Expected `array`, got `object`":
+            problem = f"write the table's header with double brackets, [[{re.sub(r'\[\d+]', '', place + path)}]]"
+        entry = re.sub(r"\[(\d+)]", lambda index: f" #{int(index[1]) + 1}", place + path).lstrip(".")
+        raise ValueError(f"{entry}: {problem}" if entry else problem) from None
+
+
+def _keys_at(kind: inspect.Type, path: str) -> list[str]:
+    """The keys of the table that a path such as `[0].event[2]` leads to."""
+    match kind:
+        case inspect.Metadata(type=inner):
+            return _keys_at(inner, path)
+        case inspect.UnionType(types=members):
+            return [key for member in members for key in _keys_at(member, path)]
+        case inspect.CollectionType(item_type=inner) | inspect.DictType(value_type=inner):
+            return _keys_at(inner, path.partition("]")[2])
+        case inspect.StructType(fields=fields):
+            if not (step := re.match(r"\.(\w+)(.*)", path)):
+                return [each.encode_name for each in fields]
+            return [key for each in fields if each.encode_name == step[1] for key in _keys_at(each.type, step[2])]
+    return []
+
+
+def described(text: str) -> msgspec.Meta:
+    """For `Annotated`: what editors show about a key."""
+    return msgspec.Meta(description=text)
+
+
+def duration(text: str) -> timedelta:
+    """A length of time such as 90s, 8h or 1h30m."""
+    parts = _DURATION_PART.findall(text.lower())
+    seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
+    if _DURATION_PART.sub("", text.lower()) or not 0 < seconds <= 200 * _UNITS["y"]:
+        raise ValueError(f"{text!r} is not a length of time such as 90s, 30m, 8h or 7d (units: {', '.join(_UNITS)})")
+    return timedelta(seconds=seconds)
+
+
+class Privacy(Table, frozen=True):
+    """What may be shown, and for how long events are kept."""
+
+    safe: Annotated[frozenset[str], described("Attributes that never identify a person.")] = frozenset()
+    retention: Annotated[str | None, described("Events older than this are erased, such as 400d or 2y.")] = None
+
+    def __post_init__(self) -> None:
+        if self.retention is not None:
+            duration(self.retention)
+
+
+PRIVACY = Section("privacy", Privacy, Privacy)

@@ -1,0 +1,40 @@
+"""Runs SQL that a user wrote: one query, which only reads the store, within limits of time and memory."""
+
+import json
+import re
+
+from footfall_agent.errors import UsageError
+from footfall_analyzer.store import Parameters, Result, Role, Store, StoreError, StoreUnavailable
+
+_READS = re.compile(r"\(*(SELECT|WITH|FROM|SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
+_FORMAT = re.compile(r"\bFORMAT \w+( SETTINGS .*)?$")
+
+
+def read(store: Store, sql: str, parameters: Parameters | None = None) -> Result:
+    sql = _one_query(store, sql)
+    result = store.query(sql, parameters, Role.ANALYST)
+    if result.columns:
+        return result
+    # The engine's native format says nothing about the columns of an empty result.
+    empty = json.loads(store.export(sql, "JSONCompact", parameters, Role.ANALYST))
+    return Result(tuple(column["name"] for column in empty["meta"]), [])
+
+
+def read_parquet(store: Store, sql: str, parameters: Parameters | None = None) -> bytes:
+    return store.export(_one_query(store, sql), "Parquet", parameters, Role.EXPORTER)
+
+
+def _one_query(store: Store, sql: str) -> str:
+    """The query as the engine spells it. Read-only mode alone would allow USE, SYSTEM and lists of statements."""
+    try:
+        parsed = store.query("SELECT formatQuerySingleLine({sql:String})", {"sql": sql}, Role.ANALYST)
+    except StoreUnavailable:
+        raise
+    except StoreError as error:
+        raise UsageError(str(error).partition(" Expected one of")[0]) from None
+    query: str = parsed.rows[0][0]
+    if not _READS.match(query):
+        raise UsageError(f"SQL can only read the store, and {query.split()[0]} is not a query")
+    if _FORMAT.search(query) and not query.endswith("'"):
+        raise UsageError("leave FORMAT out of the query, and use --format")
+    return query

@@ -1,0 +1,35 @@
+"""Brings a store's tables up to date, by numbered migrations."""
+
+from pathlib import Path
+
+from footfall_agent.errors import FootfallError
+from footfall_analyzer.store.engine import Engine
+
+DATABASE = "footfall"
+
+# The engine syncs nothing unless a table asks, and it removes merged parts at once, so merges must sync too.
+DURABLE = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1"
+
+
+def migrations() -> dict[int, Path]:
+    return {int(path.name[:4]): path for path in sorted(Path(__file__).with_name("migrations").glob("*.sql"))}
+
+
+def statements(path: Path) -> list[str]:
+    """Each ends in a semicolon at the end of a line. Each must be harmless to repeat, since a migration can be cut."""
+    parts = path.read_text(encoding="utf-8").replace("$durable", DURABLE).split(";\n")
+    return [part for part in parts if part.strip()]
+
+
+def migrate(engine: Engine) -> None:
+    known = migrations()
+    applied: set[int] = set()
+    if engine.query("EXISTS TABLE migrations").rows == [(1,)]:
+        applied = {number for (number,) in engine.query("SELECT number FROM migrations").rows}
+    if unknown := applied - known.keys():
+        raise FootfallError(f"the store is at version {max(unknown)}, made by a later Footfall: upgrade this one")
+    for number, path in known.items():
+        if number not in applied:
+            for statement in statements(path):
+                engine.execute(statement)
+            engine.execute("INSERT INTO migrations (number) SELECT {number:UInt32}", {"number": number})
