@@ -18,9 +18,7 @@ def describe_user_agent(text: str) -> Mapping[str, str]:
 
 @cache
 def _resolver() -> Resolver:
-    browsers, systems, devices = load_lazy_builtins()
-    # Of the devices only crawlers matter, and leaving out the many phones makes the resolver much quicker to build.
-    return Resolver((browsers, systems, [device for device in devices if getattr(device, "family", "") == "Spider"]))
+    return Resolver(load_lazy_builtins())
 
 
 @lru_cache(maxsize=16_384)
@@ -31,7 +29,7 @@ def _describe(text: str) -> Mapping[str, str]:
     attributes = {
         "browser": found.user_agent.family if found.user_agent else UNKNOWN,
         "os": found.os.family if found.os else UNKNOWN,
-        "bot": "true" if found.device else "false",
+        "bot": "true" if found.device and found.device.family == "Spider" else "false",
     }
     if found.user_agent and found.user_agent.major:
         attributes["browser_version"] = found.user_agent.major
