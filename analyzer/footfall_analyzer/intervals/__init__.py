@@ -1,0 +1,92 @@
+"""The `intervals` view: start and end events, paired by the `[[interval]]` tables."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import timedelta
+from string import Template
+from typing import Annotated
+
+from clickhouse_connect.driver.binding import format_query_value
+from msgspec import Meta
+
+from footfall_agent.errors import UsageError
+from footfall_analyzer.config import Config, Section, Table, described, duration
+from footfall_analyzer.sqlfiles import sql_beside
+from footfall_analyzer.store import Store
+
+MAX_INTERVALS = 200
+MAX_NAMES = 80
+_FOREVER = 1 << 62
+
+Name = Annotated[str, Meta(min_length=1)]
+Names = Name | Annotated[tuple[Name, ...], Meta(max_length=MAX_NAMES)]
+
+
+def _listed(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else names
+
+
+class Interval(Table, frozen=True):
+    """A stretch of time between two events, such as a tab that is open."""
+
+    name: Annotated[Name, described("What questions call the interval.")]
+    start: Annotated[Names, described("The event, or events, that start it.")]
+    end: Annotated[Names, described("The event, or events, that end it.")] = ()
+    key: Annotated[Names, described("Attributes that a start and its end have in common.")] = ()
+    closed_by: Annotated[Names, described("Events that end all of a user's open intervals, whatever the key.")] = ()
+    timeout: Annotated[str | None, described("An end that comes later than this, such as 8h, does not pair.")] = None
+
+    def __post_init__(self) -> None:
+        if not self.start:
+            raise ValueError("start names no event")
+        if not self.end and not self.closed_by:
+            raise ValueError("nothing ends this interval: give end, closed_by or both")
+        if self.timeout is not None:
+            duration(self.timeout)
+
+    @property
+    def events(self) -> list[str]:
+        return sorted({*_listed(self.start), *_listed(self.end), *_listed(self.closed_by)})
+
+
+INTERVALS: Section[tuple[Interval, ...]] = Section("interval", tuple[Interval, ...], tuple)
+
+
+def read_intervals(config: Config) -> tuple[Interval, ...]:
+    intervals = config.get(INTERVALS)
+    if len(intervals) > MAX_INTERVALS:
+        raise UsageError(f"{config.path}: there are {len(intervals)} intervals, and the limit is {MAX_INTERVALS}")
+    for name, count in Counter(interval.name for interval in intervals).items():
+        if count > 1:
+            raise UsageError(f"{config.path}: {count} intervals are named {name!r}")
+    return intervals
+
+
+def define_intervals(store: Store, config: Config) -> None:
+    """Bring the view in line with the configuration. The `events` view must exist."""
+    store.define_view("intervals", intervals_sql(read_intervals(config)))
+
+
+def intervals_sql(intervals: Iterable[Interval]) -> str:
+    """A view cannot have bound parameters, so the names are quoted into it."""
+    if selects := [f"SELECT * FROM (\n{_pairing(interval)})" for interval in intervals]:
+        return "\nUNION ALL\n".join(selects)
+    return f"SELECT * FROM (\n{_pairing(Interval(name='', start=('',), end=('',)))}) WHERE false"
+
+
+def _pairing(interval: Interval) -> str:
+    events = interval.events
+
+    def flags(names: Names) -> str:
+        return format_query_value([int(event in _listed(names)) for event in events])
+
+    return Template(sql_beside(__file__, "pairing")).substitute(
+        name=format_query_value(interval.name),
+        events=format_query_value(events),
+        starts=format_query_value(list(_listed(interval.start))),
+        is_start=flags(interval.start),
+        is_end=flags(interval.end),
+        is_closer=flags(interval.closed_by),
+        key=", ".join(f"attributes[{format_query_value(name)}]" for name in _listed(interval.key)) or "0",
+        timeout=duration(interval.timeout) // timedelta(microseconds=1) if interval.timeout else _FOREVER,
+    )

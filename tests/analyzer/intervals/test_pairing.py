@@ -1,0 +1,143 @@
+from collections import Counter
+
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from footfall_agent.errors import UsageError
+from footfall_analyzer.config import read_config
+from footfall_analyzer.events.rows import Event, write_events
+from footfall_analyzer.intervals import define_intervals
+
+SECOND = 1_000_000
+NOON = 1_772_452_800 * SECOND
+
+RULES = {
+    "plain": {"start": ["open"], "end": ["close"], "key": ["tab"]},
+    "strict": {"start": ["open"], "end": ["close"], "key": ["tab", "pane"], "closed_by": ["logout"], "timeout": "3s"},
+    "keyless": {"start": ["open", "switch"], "end": ["close"], "closed_by": ["logout"]},
+    "until next": {"start": ["switch"], "end": ["switch"], "key": ["tab"], "closed_by": ["logout"], "timeout": "3s"},
+    "one at a time": {"start": ["open"], "key": ["tab"], "closed_by": ["open", "logout"]},
+    "sweeping end": {"start": ["open"], "end": ["close"], "key": ["tab"], "closed_by": ["close"]},
+}
+
+
+def define(project, store, text):
+    define_intervals(store, read_config(project.write("footfall.toml", text)))
+
+
+def paired_in_python(name, rule, events):
+    """(name, customer, start, end, status, ended_by, line of the start, whether the end's attributes are there)"""
+    limit = 3 * SECOND if "timeout" in rule else float("inf")
+    found, waiting = [], {}
+
+    def settle(slot, end=None, own_end=False):
+        start = waiting.pop(slot)
+        closed = end is not None and end.time - start.time <= limit
+        attributes = (end.attributes if closed and own_end else {}) | start.attributes
+        outcome = (end.time, "closed", end.name) if closed else (None, "unclosed", "")
+        found.append((name, start.customer, start.time, *outcome, frozenset(attributes.items())))
+        return closed
+
+    for event in sorted(events, key=lambda event: (event.time, event.position)):
+        slot = (event.customer, event.user, *(event.attributes.get(key, "") for key in rule.get("key", [])))
+        starts = event.name in rule["start"]
+        if event.name in rule.get("end", []) and not (slot in waiting and settle(slot, event, True)) and not starts:
+            found.append((name, event.customer, None, event.time, "unopened", "", frozenset(event.attributes.items())))
+        if event.name in rule.get("closed_by", []):
+            for other in [other for other in waiting if other[:2] == slot[:2]]:
+                settle(other, event)
+        if starts:
+            if slot in waiting:
+                settle(slot)
+            waiting[slot] = event
+    for slot in list(waiting):
+        settle(slot)
+    return found
+
+
+steps = st.tuples(
+    st.sampled_from(["open", "open", "close", "close", "switch", "logout", "other"]),
+    st.integers(0, 12),
+    st.sampled_from(["ann", "ann", "ann", "bo", ""]),
+    st.dictionaries(st.sampled_from(["tab", "pane"]), st.sampled_from("12")),
+)
+
+
+def test_pairs_as_plain_python_does(project, store):
+    tables = (
+        f"[[interval]]\nname = {name!r}\n" + "".join(f"{key} = {value!r}\n" for key, value in rule.items())
+        for name, rule in RULES.items()
+    )
+    define(project, store, "".join(tables))
+    rounds = iter(range(10**6))
+
+    @settings(max_examples=15, phases=[Phase.generate])
+    @given(st.lists(st.lists(steps, min_size=5, max_size=40), min_size=8, max_size=8), st.randoms())
+    def check(histories, random):
+        service = f"{next(rounds)}/"
+        events = [
+            Event(
+                name, NOON + second * SECOND, line, "log",
+                customer=f"{service}{customer}", user=user, position=line, attributes={**attributes, f"line{line}": name},
+            )
+            for customer, history in enumerate(histories)
+            for line, (name, second, user, attributes) in enumerate(history)
+        ]  # fmt: skip
+        write_events(store, random.sample(events, len(events)) + events[::3])
+        rows = store.query(
+            "SELECT name, customer, toUnixTimestamp64Micro(start), toUnixTimestamp64Micro(end), status, ended_by,"
+            " attributes FROM intervals WHERE startsWith(customer, {round:String})",
+            {"round": service},
+        ).rows
+        expected = [row for name, rule in RULES.items() for row in paired_in_python(name, rule, events)]
+        assert Counter((*row[:-1], frozenset(row[-1].items())) for row in rows) == Counter(expected)
+
+    check()
+
+
+def test_has_the_user_of_its_events_and_a_length(project, store):
+    define(project, store, "[[interval]]\nname = \"it's {a:b} $c\"\nstart = 'a\\'\nend = 'b'\n")
+    write_events(store, [Event("a\\", NOON, 1, "agent", user="ann"), Event("b", NOON + 1500, 2, "browser", user="ann")])
+    ((user,),) = store.query("SELECT DISTINCT user FROM events").rows
+    assert store.query("SELECT name, user, duration_ms FROM intervals").rows == [("it's {a:b} $c", user, 1.5)]
+
+
+def test_one_line_can_end_an_interval_and_start_the_next(project, store):
+    define(project, store, "[[interval]]\nname = 'module'\nstart = 'enter'\nend = 'leave'\n")
+    lines = [("enter", 1), ("enter", 2), ("leave", 2), ("leave", 5)]
+    write_events(store, [Event(name, NOON + line * SECOND, line, "log", position=line) for name, line in lines])
+    assert store.query("SELECT duration_ms FROM intervals ORDER BY start").rows == [(1000,), (3000,)]
+
+
+def test_unordered_events_of_one_instant_make_an_empty_interval(project, store):
+    define(project, store, "[[interval]]\nname = 'tab'\nstart = 'open'\nend = 'close'\n")
+    write_events(store, [Event("close", NOON, 1, "browser"), Event("open", NOON, 2, "browser")])
+    assert store.query("SELECT status, duration_ms FROM intervals").rows == [("closed", 0)]
+
+
+def test_is_empty_without_rules(project, store):
+    define(project, store, "")
+    write_events(store, [Event("", NOON, 1, "log")])
+    assert (
+        store.query("SELECT name, customer, user, start, end, duration_ms, attributes, status FROM intervals").rows
+        == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name = 'a'\nstart = 's'", "interval #1: nothing ends"),
+        ("name = 'a'\nstart = []\nend = 'e'", "start names no event"),
+        ("name = 'a'\nstart = 's'\nend = 'e'\ntimeout = '8'", "not a length of time"),
+        ("name = 'a'\nstart = 's'\nend = 'e'\nkeys = ['x']", "did you mean 'key'"),
+        (
+            "name = 'a'\nstart = 's'\nend = 'e'\n[[interval]]\nname = 'a'\nstart = 's'\nend = 'e'",
+            "2 intervals are named 'a'",
+        ),
+    ],
+)
+def test_a_wrong_rule_is_named(project, store, text, message):
+    with pytest.raises(UsageError, match=message):
+        define(project, store, f"[[interval]]\n{text}\n")
