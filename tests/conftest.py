@@ -1,6 +1,9 @@
+import uuid
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.clickhouse import ClickHouse, cluster
 from tests.project import Project
 
 settings.register_profile(
@@ -20,4 +23,29 @@ def store(project):
     from footfall_analyzer.store import Store
 
     with Store(project.home) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def server_url(tmp_path_factory):
+    with ClickHouse(tmp_path_factory.mktemp("clickhouse")) as server:
+        yield server.url("{database}")
+
+
+@pytest.fixture(scope="session")
+def cluster_url(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("cluster")) as (first, second):
+        yield first.url("{database}?cluster=fleet").replace("/{", f",127.0.0.1:{second.http}/{{")
+
+
+@pytest.fixture(params=["embedded", "server", "cluster"])
+def any_store(request, project):
+    """Like `store`, on each kind of engine in turn. The project's commands use the same one."""
+    from footfall_analyzer.store import Store
+
+    url = None
+    if request.param != "embedded":
+        url = request.getfixturevalue(f"{request.param}_url").format(database=f"test_{uuid.uuid4().hex}")
+        project.env["FOOTFALL_CLICKHOUSE_URL"] = url
+    with Store(project.home, url) as store:
         yield store

@@ -4,6 +4,7 @@ from collections.abc import Buffer, Collection
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
+from footfall_analyzer.events.erasures import erasures
 from footfall_analyzer.events.privacy import PrivacyStep
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store, StoreError
@@ -30,9 +31,10 @@ class Batch:
 def write(store: Store, batch: Batch, safe: Collection[str] = ()) -> None:
     """Store a batch, durably. Writing it again changes nothing. Attributes named in `safe` are not masked."""
     privacy = PrivacyStep(batch.columns, batch.masked)
-    select = privacy.around(batch.select)
+    erased = erasures(store)
+    select = erased.without(privacy.around(batch.select), privacy.columns)
     with nullcontext("") if batch.data is None else staged(batch.data) as path:
-        parameters = {**batch.parameters, **privacy.parameters(store, safe), "data": path}
+        parameters = {**batch.parameters, **privacy.parameters(store, safe), **erased.parameters, "data": path}
         try:
             engine, is_local = store.local, store.is_local
             if is_local:

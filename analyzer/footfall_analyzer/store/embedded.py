@@ -38,6 +38,9 @@ def in_process(folder: Path | None = None) -> Engine:
 class Embedded:
     """Runs the engine if nobody else does, borrows it otherwise, and takes over when the lender leaves."""
 
+    fronts: tuple[Engine, ...] = ()
+    shards: tuple[Engine, ...] = ()
+
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
         self._folder = folder

@@ -1,5 +1,6 @@
 """One ClickHouse, embedded or remote, behind the few calls that Footfall makes."""
 
+import logging
 import re
 import threading
 from collections import defaultdict
@@ -14,6 +15,9 @@ from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalErr
 
 from footfall_agent.errors import FootfallError
 
+# The library logs each failure before it raises it, and Footfall reports those itself.
+logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
+
 type Parameters = Mapping[str, Any]
 type Row = tuple[Any, ...]
 type Settings = dict[str, int | str]
@@ -23,7 +27,11 @@ MAX_MEMORY = 4 << 30
 MAX_ROWS = 1_000_000
 MAX_EXPORT_BYTES = 4 << 30
 
-_EVERYONE: Settings = {"session_timezone": "UTC", "do_not_merge_across_partitions_select_final": 1}
+_EVERYONE: Settings = {
+    "distributed_product_mode": "global",
+    "do_not_merge_across_partitions_select_final": 1,
+    "session_timezone": "UTC",
+}
 _READER: Settings = _EVERYONE | {"max_execution_time": MAX_SECONDS, "max_memory_usage": MAX_MEMORY}
 
 # The engine's codes for faults that pass: a time-out, no memory, a full disk, too much at once, a shard that is away.
@@ -45,6 +53,7 @@ _SETTINGS: dict[Role, Settings] = {
         "distributed_foreground_insert": 1,
         "max_partitions_per_insert_block": 0,
         "max_query_size": 64 << 20,
+        "mutations_sync": 2,
     },
     Role.ANALYST: {**_READER, "max_result_rows": MAX_ROWS, "readonly": 1},
     Role.EXPORTER: {**_READER, "max_result_bytes": MAX_EXPORT_BYTES, "readonly": 1},
@@ -124,6 +133,9 @@ class Engine:
             client = client or self._connect(_SETTINGS[role])
             yield client
         except ClickHouseError as error:
+            if client and isinstance(error, OperationalError):
+                client.close()  # The next call connects again, perhaps to another server.
+                client = None
             raise _translated(error) from None
         finally:
             with self._changed:
@@ -139,7 +151,9 @@ def _bound(parameters: Parameters | None) -> dict[str, Any] | None:
 
 def _translated(error: ClickHouseError) -> StoreError:
     # The engine appends the whole query with its parameters filled in, and those may be private.
-    message = re.sub(r"^.*?DB::Exception: (chdb_\w+: )?", "", str(error), count=1, flags=re.DOTALL)
+    message = re.sub(r"^.*?DB::\w*Exception: (chdb_\w+: )?", "", str(error), count=1, flags=re.DOTALL)
     message = re.split(r"[.:,]? (?:[Ii]n scope|[Ww]hile executing|Stack trace|\(version )", message)[0].strip()
     passing = isinstance(error, OperationalError) or getattr(error, "code", None) in _PASSING
+    if isinstance(error, OperationalError):
+        message = f"ClickHouse does not answer: {message}"
     return (StoreUnavailable if passing else StoreError)(message)

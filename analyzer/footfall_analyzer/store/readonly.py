@@ -8,6 +8,9 @@ from footfall_analyzer.store import Parameters, Result, Role, Store, StoreError,
 
 _READS = re.compile(r"\(*(SELECT|WITH|FROM|SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
 _FORMAT = re.compile(r"\bFORMAT \w+( SETTINGS .*)?$")
+# The embedded engine refuses these itself, but a server lets its owner read files even in read-only mode.
+_FILES = re.compile(r"\b(file|fileCluster|filesystem|executable|catboostEvaluate)\W?\(|\bINTO OUTFILE\b", re.IGNORECASE)
+_PARSE = "SELECT formatQuerySingleLine({sql:String}) AS query, normalizeQueryKeepNames(query)"
 
 
 def read(store: Store, sql: str, parameters: Parameters | None = None) -> Result:
@@ -27,14 +30,16 @@ def read_parquet(store: Store, sql: str, parameters: Parameters | None = None) -
 def _one_query(store: Store, sql: str) -> str:
     """The query as the engine spells it. Read-only mode alone would allow USE, SYSTEM and lists of statements."""
     try:
-        parsed = store.query("SELECT formatQuerySingleLine({sql:String})", {"sql": sql}, Role.ANALYST)
+        parsed = store.query(_PARSE, {"sql": sql}, Role.ANALYST)
     except StoreUnavailable:
         raise
     except StoreError as error:
         raise UsageError(str(error).partition(" Expected one of")[0]) from None
-    query: str = parsed.rows[0][0]
+    query, without_literals = map(str, parsed.rows[0])
     if not _READS.match(query):
         raise UsageError(f"SQL can only read the store, and {query.split()[0]} is not a query")
-    if _FORMAT.search(query) and not query.endswith("'"):
+    if _FILES.search(without_literals):
+        raise UsageError("SQL can only read the store, and has no access to files")
+    if _FORMAT.search(without_literals):
         raise UsageError("leave FORMAT out of the query, and use --format")
     return query

@@ -21,15 +21,23 @@ def statements(path: Path) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
-def migrate(engine: Engine) -> None:
+def missing(engine: Engine) -> dict[int, Path]:
+    """The migrations that the engine's database has not had."""
     known = migrations()
     applied: set[int] = set()
     if engine.query("EXISTS TABLE migrations").rows == [(1,)]:
         applied = {number for (number,) in engine.query("SELECT number FROM migrations").rows}
     if unknown := applied - known.keys():
         raise FootfallError(f"the store is at version {max(unknown)}, made by a later Footfall: upgrade this one")
-    for number, path in known.items():
-        if number not in applied:
-            for statement in statements(path):
-                engine.execute(statement)
-            engine.execute("INSERT INTO migrations (number) SELECT {number:UInt32}", {"number": number})
+    return {number: path for number, path in known.items() if number not in applied}
+
+
+def record(engine: Engine, number: int) -> None:
+    engine.execute("INSERT INTO migrations (number) SELECT {number:UInt32}", {"number": number})
+
+
+def migrate(engine: Engine) -> None:
+    for number, path in missing(engine).items():
+        for statement in statements(path):
+            engine.execute(statement)
+        record(engine, number)
