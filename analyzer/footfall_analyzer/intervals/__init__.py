@@ -1,7 +1,7 @@
 """The `intervals` view: start and end events, paired by the `[[interval]]` tables."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from datetime import timedelta
 from string import Template
 from typing import Annotated
@@ -51,6 +51,23 @@ class Interval(Table, frozen=True):
 
 INTERVALS: Section[tuple[Interval, ...]] = Section("interval", tuple[Interval, ...], tuple)
 
+_ANY = Interval(name="none", start="start", end="end")
+
+# Carrying every attribute through the pairing doubles its cost, even if the reader wants none. So questions read
+# `intervals_with(attribute = 'x')`, which has the one attribute's `value` in place of `attributes`.
+_VIEWS = {
+    "intervals": {
+        "detail": "attributes",
+        "both_details": "mapUpdate(next_detail, own)",
+        "detail_name": "attributes",
+    },
+    "intervals_with": {
+        "detail": "if({attribute:String} = '', '', attributes[{attribute:String}])",
+        "both_details": "if(own = '', next_detail, own)",
+        "detail_name": "value",
+    },
+}
+
 
 def read_intervals(config: Config) -> tuple[Interval, ...]:
     intervals = config.get(INTERVALS)
@@ -63,24 +80,23 @@ def read_intervals(config: Config) -> tuple[Interval, ...]:
 
 
 def define_intervals(store: Store, config: Config) -> None:
-    """Bring the view in line with the configuration. The `events` view must exist."""
-    store.define_view("intervals", intervals_sql(read_intervals(config)))
+    """Bring the views in line with the configuration. The `events` view must exist."""
+    intervals = read_intervals(config)
+    for view, details in _VIEWS.items():
+        selects = [f"SELECT * FROM (\n{_pairing(interval, details)})" for interval in intervals]
+        nothing = f"SELECT * FROM (\n{_pairing(_ANY, details)}) WHERE false"
+        store.define_view(view, "\nUNION ALL\n".join(selects) or nothing)
 
 
-def intervals_sql(intervals: Iterable[Interval]) -> str:
-    """A view cannot have bound parameters, so the names are quoted into it."""
-    if selects := [f"SELECT * FROM (\n{_pairing(interval)})" for interval in intervals]:
-        return "\nUNION ALL\n".join(selects)
-    return f"SELECT * FROM (\n{_pairing(Interval(name='', start=('',), end=('',)))}) WHERE false"
-
-
-def _pairing(interval: Interval) -> str:
+def _pairing(interval: Interval, details: Mapping[str, str]) -> str:
+    """The names are quoted into the query, because a view keeps no values for its parameters."""
     events = interval.events
 
     def flags(names: Names) -> str:
         return format_query_value([int(event in _listed(names)) for event in events])
 
     return Template(sql_beside(__file__, "pairing")).substitute(
+        details,
         name=format_query_value(interval.name),
         events=format_query_value(events),
         starts=format_query_value(list(_listed(interval.start))),

@@ -27,7 +27,7 @@ def define(project, store, text):
 
 
 def paired_in_python(name, rule, events):
-    """(name, customer, start, end, status, ended_by, line of the start, whether the end's attributes are there)"""
+    """Rows of (name, customer, start, end, status, ended_by, attributes)."""
     limit = 3 * SECOND if "timeout" in rule else float("inf")
     found, waiting = [], {}
 
@@ -75,11 +75,11 @@ def test_pairs_as_plain_python_does(project, store):
     @settings(max_examples=15, phases=[Phase.generate])
     @given(st.lists(st.lists(steps, min_size=5, max_size=40), min_size=8, max_size=8), st.randoms())
     def check(histories, random):
-        service = f"{next(rounds)}/"
+        prefix = f"{next(rounds)}/"
         events = [
             Event(
-                name, NOON + second * SECOND, line, "log",
-                customer=f"{service}{customer}", user=user, position=line, attributes={**attributes, f"line{line}": name},
+                name, NOON + second * SECOND, line, "log", customer=f"{prefix}{customer}", user=user,
+                position=line, attributes={**attributes, f"line{line}": name},
             )
             for customer, history in enumerate(histories)
             for line, (name, second, user, attributes) in enumerate(history)
@@ -88,7 +88,7 @@ def test_pairs_as_plain_python_does(project, store):
         rows = store.query(
             "SELECT name, customer, toUnixTimestamp64Micro(start), toUnixTimestamp64Micro(end), status, ended_by,"
             " attributes FROM intervals WHERE startsWith(customer, {round:String})",
-            {"round": service},
+            {"round": prefix},
         ).rows
         expected = [row for name, rule in RULES.items() for row in paired_in_python(name, rule, events)]
         assert Counter((*row[:-1], frozenset(row[-1].items())) for row in rows) == Counter(expected)
@@ -101,6 +101,15 @@ def test_has_the_user_of_its_events_and_a_length(project, store):
     write_events(store, [Event("a\\", NOON, 1, "agent", user="ann"), Event("b", NOON + 1500, 2, "browser", user="ann")])
     ((user,),) = store.query("SELECT DISTINCT user FROM events").rows
     assert store.query("SELECT name, user, duration_ms FROM intervals").rows == [("it's {a:b} $c", user, 1.5)]
+
+
+def test_one_attribute_comes_from_the_start_or_else_the_end(project, store):
+    define(project, store, "[[interval]]\nname = 'card'\nstart = 'a'\nend = 'b'\n")
+    start = Event("a", NOON, 1, "log", attributes={"kind": "call"})
+    write_events(store, [start, Event("b", NOON + 1, 2, "log", attributes={"kind": "other", "saved": "yes"})])
+    for attribute, value in {"kind": "call", "saved": "yes", "missing": "", "": ""}.items():
+        rows = store.query("SELECT value FROM intervals_with(attribute = {a:String})", {"a": attribute}).rows
+        assert rows == [(value,)]
 
 
 def test_one_line_can_end_an_interval_and_start_the_next(project, store):
