@@ -1,0 +1,1 @@
+"""Reads an application's source without importing it. Nothing here needs the engine."""
