@@ -80,7 +80,8 @@ def convert[T](value: object, kind: type[T], place: str = "") -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        problem, _, path = str(error).removesuffix("`").partition(" - at `$")
+        problem, _, path = str(error).partition(" - at `$")
+        path = path.removesuffix("`")
         if unknown := re.fullmatch("Object contains unknown field `(.*)`", problem, re.DOTALL):
             problem = f"unknown key {unknown[1]!r}{suggestion(unknown[1], _keys_at(inspect.type_info(kind), path))}"
         elif missing := re.fullmatch("Object missing required field `(.*)`", problem):

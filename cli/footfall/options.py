@@ -13,3 +13,11 @@ config_option = click.option(
 format_option = click.option(
     "--format", type=click.Choice(["table", "csv", "json", "parquet"]), default="table", show_default=True
 )
+path_option = click.option(
+    "--path",
+    "folders",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="A folder with the application's modules, besides . and ./src. Repeatable.",
+)
+python_option = click.option("--python", metavar="PATH", help="The application's interpreter, if it is not this one.")

@@ -51,8 +51,11 @@ def _read(block: ast.AST, prefix: str, found: Outline) -> None:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 decorators = tuple(map(_dotted, node.decorator_list))
-                if not any(name.rpartition(".")[2] == "overload" for name in decorators):
-                    found.functions.append(Function(prefix + node.name, node.lineno, _parameters(node.args), decorators))
+                is_stub = any(name.rpartition(".")[2] == "overload" for name in decorators)
+                if not is_stub and node.name != "__annotate__":
+                    found.functions.append(
+                        Function(prefix + node.name, node.lineno, _parameters(node.args), decorators)
+                    )
                     _read(node, f"{prefix}{node.name}.<locals>.", found)
             case ast.ClassDef():
                 found.bases[prefix + node.name] = list(map(_dotted, node.bases))

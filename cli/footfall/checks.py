@@ -1,0 +1,47 @@
+"""What `footfall check` prints and finds."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from footfall.sections import SECTIONS
+from footfall.terminal import printable
+from footfall_agent import config as pointcuts
+from footfall_agent.errors import UsageError
+from footfall_analyzer.config import read_config
+from footfall_analyzer.source.index import Index, Match
+from footfall_analyzer.source.review import review
+
+
+def check_pointcuts(path: str, index: Index) -> list[str]:
+    """Print what each entry matches, and return the problems."""
+    found = review(pointcuts.load(path), index)
+    for entry, matches in found.matches:
+        if matches or not entry.preset:
+            click.secho(printable(f"{entry.entry}: {len(matches)} matched"), bold=True)
+        width = max((len(str(match)) for match in matches), default=0)
+        for match in matches:
+            click.echo(printable(f"  {match!s:{width}}  {_place(match)}"))
+    return list(map(str, found.problems))
+
+
+def _place(match: Match) -> str:
+    if not match.file or not match.line:
+        return "(not in the source, so it cannot be checked)"
+    inside = match.file.is_relative_to(Path.cwd())
+    return f"{os.path.relpath(match.file) if inside else match.file}:{match.line}"
+
+
+def check_config(path: Path | None) -> Iterator[str]:
+    try:
+        config = read_config(path)
+    except UsageError as error:
+        yield str(error)
+        return
+    for section in SECTIONS:
+        try:
+            config.get(section)
+        except UsageError as error:
+            yield str(error)
