@@ -1,0 +1,1 @@
+"""Sends the spool elsewhere. Nothing here imports the engine."""
