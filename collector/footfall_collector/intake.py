@@ -1,0 +1,52 @@
+"""What holds for everything that outside senders deliver, whatever its format."""
+
+import codecs
+
+import msgspec
+
+from footfall_agent.errors import FootfallError
+
+MAX_NAME = 512
+MAX_VALUE = 8192
+MAX_ATTRIBUTES = 256
+
+# 2000-01-01. An earlier time is a clock that was never set, and each month would cost the store a partition.
+EARLIEST_SECOND = 946_684_800
+
+_IDENTIFYING_WORDS = (
+    "user_?(?:id|name)|(?:first|last|full|display|given|family|sur)_?name|e_?mail(?:_?address)?|phone(?:_?number)?"
+    "|(?:ip|remote)_?addr(?:ess)?|ip|(?:session|visitor|device)_?id|user_?agent"
+    "|password|passwd|secret|token|api_?key|authorization|cookies?"
+)
+_IDENTIFYING_CONVENTIONS = (
+    r"(?:end)?user(?:\.(?:id|name|hash|pseudo\.id))?|visitor|(?:session|device|app\.installation)\.(?:previous_)?id"
+    r"|(?:client|source|peer|net\.peer|net\.sock\.peer|network\.peer)\.(?:address|addr|port|hostname)|geo\..*"
+    r"|db\.(?:statement(?:\..*)?|user|connection_string|query\.text|(?:query|operation)\.parameters?\..*)"
+    r"|url\.(?:query|fragment)|http\.query(?:[._]string)?|graphql\.(?:document|source|variables\..*)"
+    r"|(?:http|rpc|rpc\.\w+)\.(?:request|response)\.(?:headers?|metadata|body|query|params)(?:\..*)?"
+    r"|user_agent\.original|process\.(?:command_line|command_args|owner)|messaging\.kafka\.message[._]key"
+    r"|(?:exception|error)\.(?:message|msg|stack|stacktrace)|otel\.status_description"
+    r"|gen_ai\.(?:prompt|completion|input|output\.messages|system_instructions|tool\.call)(?:\..*)?"
+)
+
+# The attributes that are dropped, by name. Both `re` and the engine's RE2 read this pattern.
+IDENTIFYING = rf"(?i)^(?:{_IDENTIFYING_CONVENTIONS}|(?:.*[._-])?(?:{_IDENTIFYING_WORDS}))$"
+
+# In a value that is a URL or a path, this keeps all but the credentials, the query string and the fragment.
+URL = r"(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?|(/))([^?#]*).*$"
+URL_KEPT = r"\1\2\3"
+
+
+class Malformed(FootfallError):
+    """The input is wrong, and sending it again will not help. The message is for the sender: it may quote the input."""
+
+
+def decode_json[T](decoder: msgspec.json.Decoder[T], body: bytes) -> T:
+    try:
+        return decoder.decode(body.removeprefix(codecs.BOM_UTF8))
+    except msgspec.DecodeError as error:
+        raise Malformed(str(error)) from None
+    except UnicodeDecodeError:
+        raise Malformed("JSON must be in UTF-8") from None
+    except RecursionError:
+        raise Malformed("the JSON is nested too deeply") from None

@@ -1,0 +1,1 @@
+"""`footfall serve`: the HTTP collector, and the door to the dashboard. `server.serve` runs it."""

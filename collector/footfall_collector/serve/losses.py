@@ -1,0 +1,40 @@
+"""Counts what could not be read, for `footfall status` and the dashboard."""
+
+import os
+import threading
+from collections import Counter
+from datetime import UTC, datetime
+
+from footfall_analyzer.store import Store
+from footfall_collector.serve.metrics import Metrics
+
+_COLUMNS = ("source", "customer", "reason", "count", "kind", "origin", "id", "time")
+
+
+class Rejections:
+    """They are stored together now and then, so that a flood of bad requests is not a flood of writes."""
+
+    def __init__(self, store: Store, metrics: Metrics) -> None:
+        self._store = store
+        self._metrics = metrics
+        self._counting = threading.Lock()
+        self._storing = threading.Lock()
+        self._counts: Counter[tuple[str, str, str]] = Counter()
+        self._unstored: list[tuple[object, ...]] = []
+
+    def add(self, source: str, customer: str, reason: str, count: int = 1) -> None:
+        self._metrics.rejected.labels(source, reason).inc(count)
+        with self._counting:
+            self._counts[source, customer, reason] += count
+
+    def store(self) -> None:
+        with self._storing:
+            # After a failure the same rows are tried again, since they may have been stored all the same.
+            if not self._unstored:
+                with self._counting:
+                    counts, self._counts = self._counts, Counter()
+                report = ("rejected", "serve", int.from_bytes(os.urandom(8)), datetime.now(UTC))
+                self._unstored = [(*key, count, *report) for key, count in counts.items()]
+            if self._unstored:
+                self._store.insert("losses", _COLUMNS, self._unstored)
+                self._unstored = []

@@ -1,0 +1,126 @@
+"""Starts the server, and the work that it does on the side."""
+
+import signal
+import socket
+import ssl
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+import structlog
+import uvicorn
+from starlette.responses import PlainTextResponse
+
+from footfall_agent.errors import FootfallError, UsageError
+from footfall_analyzer.config import Config, convert, read_config
+from footfall_analyzer.workspace import Workspace, open_workspace
+from footfall_collector.logs import configure_logging
+from footfall_collector.serve.access import Access
+from footfall_collector.serve.app import Application
+from footfall_collector.serve.jobs import Job, running
+from footfall_collector.serve.settings import SERVE, Serve
+
+_BACKLOG = 4096
+_GRACE_SECONDS = 10
+# Longer than proxies keep an idle connection, so that none sends on one that is being closed.
+_KEEP_ALIVE_SECONDS = 75
+
+log = structlog.get_logger()
+
+
+def periodic_jobs(workspace: Workspace, application: Application) -> list[Job]:
+    return [
+        Job("health", 2, application.health.check),
+        Job("rejections", 2, application.rejections.store),
+    ]
+
+
+def serve(
+    config: Path | None = None,
+    home: Path | None = None,
+    *,
+    overrides: Mapping[str, object] | None = None,
+    on_ready: Callable[[str], object] = lambda url: None,
+) -> None:
+    """Run until SIGINT or SIGTERM. `overrides` are keys of `[serve]`, and `on_ready` gets the server's URL."""
+    settings = _settings(read_config(config), overrides or {})
+    access = Access(settings)
+    tls = _tls(settings)
+    configure_logging()
+    with _listener(settings) as listener, open_workspace(config, home) as workspace:
+        application = Application(workspace, access, PlainTextResponse("Footfall is collecting.\n"))
+        server = uvicorn.Server(
+            uvicorn.Config(
+                application,
+                ssl_context_factory=(lambda *_: tls) if tls else None,
+                interface="asgi3",
+                lifespan="off",
+                ws="none",
+                log_config=None,
+                access_log=False,  # It would hold addresses.
+                proxy_headers=False,
+                server_header=False,
+                backlog=_BACKLOG,
+                timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=_GRACE_SECONDS,
+            )
+        )
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        url = f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}"
+        with _stopping_on_signals(server), running(periodic_jobs(workspace, application), application.metrics):
+            log.info("listening", url=url)
+            on_ready(url)
+            server.run([listener])
+        application.rejections.store()
+        log.info("stopped")
+
+
+def _settings(config: Config, overrides: Mapping[str, object]) -> Serve:
+    written = config.get(SERVE)
+    files = {
+        key: str(config.folder / path) for key in ("certificate", "private_key") if (path := getattr(written, key))
+    }
+    try:
+        return convert(msgspec.to_builtins(written) | files | dict(overrides), Serve)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+
+
+def _tls(settings: Serve) -> ssl.SSLContext | None:
+    if not settings.certificate:
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(settings.certificate, settings.private_key or None, password="")
+    except OSError as error:
+        files = " and ".join(filter(None, [settings.certificate, settings.private_key]))
+        cause = (
+            "not a PEM certificate with its own, unencrypted key" if isinstance(error, ssl.SSLError) else error.strerror
+        )
+        raise UsageError(f"{files}: {cause}") from None
+    return context
+
+
+def _listener(settings: Serve) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server(
+            (settings.host, settings.port), family=family, backlog=_BACKLOG, dualstack_ipv6=settings.host == "::"
+        )
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise FootfallError(f"cannot listen on {settings.host} port {settings.port}: {cause}") from None
+
+
+@contextmanager
+def _stopping_on_signals(server: uvicorn.Server) -> Iterator[None]:
+    """Uvicorn raises a signal again once it has stopped, which would end the process with the store still open."""
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, server.handle_exit) for number in signals}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
