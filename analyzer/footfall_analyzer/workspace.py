@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from footfall_analyzer.config import Config, read_config
+from footfall_analyzer.customers import define_customers
+from footfall_analyzer.intervals import define_intervals
 from footfall_analyzer.store import Store, open_store
 
 
@@ -14,9 +16,24 @@ class Workspace:
     config: Config
     store: Store
 
+    def refreshed(self) -> Workspace:
+        """For a process that runs on: the workspace after any edit to footfall.toml. It is cheap if there was none."""
+        path = self.config.path
+        config = read_config(path) if path.exists() else Config(path)
+        return self if config == self.config else workspace_on(self.store, config)
+
+
+def workspace_on(store: Store, config: Config) -> Workspace:
+    """The store's views follow footfall.toml. Without that file they stay as they are, for analysts on a server."""
+    if config.exists:
+        define_customers(store, config)
+    if config.exists or store.query("EXISTS VIEW intervals").rows != [(1,)]:
+        define_intervals(store, config)
+    return Workspace(config, store)
+
 
 @contextmanager
 def open_workspace(config: Path | None = None, home: Path | None = None) -> Iterator[Workspace]:
     settings = read_config(config)
     with open_store(home) as store:
-        yield Workspace(settings, store)
+        yield workspace_on(store, settings)

@@ -21,18 +21,22 @@ def printable(text: str) -> str:
 
 
 def print_table(result: Result) -> None:
+    header, *lines = (line.rstrip() for line in table_lines(result))
+    Console(soft_wrap=True).print(Text(header, "bold"))
+    print("\n".join(lines) or "(no rows)")
+
+
+def table_lines(result: Result) -> list[str]:
     """Numbers go to the right and text to the left. No cell is cut short or wrapped, whatever the width."""
     columns = []
     for index, name in enumerate(result.columns):
         values = [row[index] for row in result.rows]
-        cells = [printable(name), *map(_cell, values)]
+        cells = [printable(name), *map(cell_text, values)]
         width = max(map(cell_len, cells))
         numeric = any(isinstance(value, int | float | Decimal) for value in values)
         gaps = (" " * (width - cell_len(cell)) for cell in cells)
         columns.append([gap + cell if numeric else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
-    header, *lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
-    Console(soft_wrap=True).print(Text(header, "bold"))
-    print("\n".join(lines) or "(no rows)")
+    return ["  ".join(row) for row in zip(*columns, strict=True)]
 
 
 def write_bytes(data: bytes, format: str) -> None:
@@ -42,7 +46,7 @@ def write_bytes(data: bytes, format: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.3f}".rstrip("0").removesuffix(".") if abs(value) >= 0.1 else f"{value:.3g}"
     return printable(as_text(value))

@@ -35,6 +35,10 @@ PARTITION BY toYYYYMM(time)
 ORDER BY (name, customer, person, time, id)
 SETTINGS $durable;
 
+-- Replaced when footfall.toml declares aliases, staff or features.
+CREATE VIEW IF NOT EXISTS counted_rows AS
+SELECT * FROM event_rows FINAL WHERE NOT retracted;
+
 CREATE VIEW IF NOT EXISTS events AS
 SELECT
     time,
@@ -53,8 +57,7 @@ SELECT
     if(stored.parent_id = 0, '', lower(leftPad(hex(stored.parent_id), 16, '0'))) AS parent_id,
     if(person = 0, 0, cityHash64(person, cityHash64(customer))) AS user_id,
     position
-FROM event_rows AS stored FINAL
-WHERE NOT retracted;
+FROM counted_rows AS stored;
 
 -- That a feature was watched, so that "never used" differs from "never measured". An empty customer means all.
 -- Writing a row again with a later `until` extends it.

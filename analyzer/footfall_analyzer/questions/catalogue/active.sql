@@ -1,0 +1,17 @@
+/*
+title = "Active users and customers by {period}"
+description = "How many people and customers did anything at all."
+topic = "Activity"
+shape = "series"
+
+[parameters]
+period = { type = "period", choices = ["day", "week", "month", "quarter", "year"], default = "day" }
+*/
+SELECT
+    segment,
+    toDate(dateTrunc({period}, time)) AS period,
+    uniqExactIf(user_id, user_id != 0) AS users,
+    uniqExactIf(customer, customer != '') AS customers
+FROM events
+GROUP BY segment, period
+ORDER BY segment, period

@@ -1,0 +1,25 @@
+/*
+title = "What nobody uses"
+description = "Features that were measured during the period and never used."
+topic = "Features"
+denominator = "the features that were measured"
+*/
+WITH
+    (SELECT groupUniqArray(segment) FROM usage WHERE is_split) AS reporting,
+    watched AS (
+        SELECT
+            arrayJoin(if(is_split AND customer = '', reporting, [segment_of(customer)])) AS segment,
+            feature,
+            since,
+            until
+        FROM measurements
+    )
+SELECT
+    segment,
+    feature,
+    toDate(in_zone(greatest(min(since), period_since))) AS measured_from,
+    toDate(in_zone(least(max(until), period_until - toIntervalSecond(1)))) AS measured_to
+FROM watched
+WHERE (segment, feature) NOT IN (SELECT segment, name FROM usage)
+GROUP BY segment, feature
+ORDER BY segment, feature

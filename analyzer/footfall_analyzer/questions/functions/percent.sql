@@ -1,0 +1,1 @@
+(part, whole) -> round(100 * part / nullIf(whole, 0), 1)

@@ -1,0 +1,1 @@
+SELECT arrayJoin(mapKeys(attributes)) AS choice FROM events WHERE empty({owners}) OR name IN {owners}

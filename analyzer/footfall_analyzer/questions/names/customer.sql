@@ -1,0 +1,1 @@
+SELECT customer AS choice FROM usage UNION ALL SELECT customer FROM customers

@@ -1,0 +1,1 @@
+SELECT name AS choice FROM usage UNION ALL SELECT feature FROM measurements

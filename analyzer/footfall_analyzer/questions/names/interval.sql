@@ -1,0 +1,1 @@
+SELECT name AS choice FROM intervals

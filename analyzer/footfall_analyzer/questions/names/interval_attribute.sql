@@ -1,0 +1,1 @@
+SELECT arrayJoin(mapKeys(attributes)) AS choice FROM intervals WHERE name IN {owners}

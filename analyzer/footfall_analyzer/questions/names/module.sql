@@ -1,0 +1,1 @@
+SELECT arrayJoin(module_patterns).1 AS choice WHERE choice != ''

@@ -1,0 +1,58 @@
+"""What a picker can offer, from the data."""
+
+from collections.abc import Mapping
+
+from footfall_analyzer.customers import read_directory
+from footfall_analyzer.literals import literal
+from footfall_analyzer.questions import compose, sqltext
+from footfall_analyzer.questions.files import Question
+from footfall_analyzer.questions.request import Request
+from footfall_analyzer.questions.scope import Scope
+from footfall_analyzer.store import Store
+from footfall_analyzer.store.readonly import read
+from footfall_analyzer.workspace import Workspace
+
+MAX_CHOICES = 10_000
+
+
+def choices(workspace: Workspace, question: Question, name: str, given: Mapping[str, str] | None = None) -> list[str]:
+    """The values that one of a question's parameters can have, or none if it is free text or a number.
+
+    An attribute's choices follow the event or interval in `given`. For the values of an attribute, ask `breakdown`.
+    """
+    parameter = question.parameters[name]
+    kind = {"events": "event"}.get(parameter.type, parameter.type)
+    if parameter.fixed_choices or kind not in {"event", "attribute", "interval", "setting", "module"}:
+        return list(parameter.fixed_choices)
+    owners: list[str] = []
+    for other, declared in question.parameters.items():
+        typed = (given or {}).get(other) or declared.default
+        if typed and parameter.type == "attribute" and declared.type in {"event", "events", "interval"}:
+            value = declared.value(typed)
+            owners += value if isinstance(value, tuple) else [str(value)]
+            kind = "interval_attribute" if declared.type == "interval" else kind
+    return names_of(workspace.store, _everything(workspace), kind, owners)
+
+
+def known_customers(workspace: Workspace) -> list[str]:
+    """Those who are listed in footfall.toml, have ever reported, or were pulled."""
+    return [customer for customer in customers_in(workspace.store, _everything(workspace)) if customer]
+
+
+def known_groups(workspace: Workspace) -> list[str]:
+    """The paths of the groups at every level. One that another starts with can be split by."""
+    return read_directory(workspace.store).groups
+
+
+def customers_in(store: Store, scope: Scope) -> list[str]:
+    return names_of(store, scope, "customer")
+
+
+def names_of(store: Store, scope: Scope, kind: str, owners: list[str] | None = None) -> list[str]:
+    sql = sqltext.filled(compose.files("names")[kind], {"owners": literal(owners or [])})
+    distinct = f"SELECT DISTINCT choice FROM {sqltext.nested(sql)} ORDER BY choice LIMIT {MAX_CHOICES}"
+    return [name for (name,) in read(store, compose.scoped(distinct, scope)).rows]
+
+
+def _everything(workspace: Workspace) -> Scope:
+    return Scope.of(Request(""), workspace.config, read_directory(workspace.store))

@@ -1,0 +1,1 @@
+SELECT segment_of(customer) AS segment, * FROM customers WHERE is_counted(customer, 0) AND in_scope(customer)

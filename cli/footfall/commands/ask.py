@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from footfall.options import config_option, format_option
+
+
+def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for name, equals, value in (each.partition("=") for each in given):
+        if not equals:
+            raise click.BadParameter(f"write {name!r} as NAME=VALUE")
+        if pairs.setdefault(name.strip(), value) != value:
+            raise click.BadParameter(f"{name!r} is given twice; separate the items of a list with commas")
+    return pairs
+
+
+@click.command()
+@click.argument("question")
+@click.option("-p", "--param", "parameters", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A parameter.")
+@click.option("--customer", "customers", multiple=True, metavar="NAME", help="Only this customer. Repeatable.")
+@click.option("--group", "groups", multiple=True, metavar="NAME", help="Only this group's customers. Repeatable.")
+@click.option("--since", default="", metavar="DATE", help="The start, inclusive: 2026-03-02, 2026-03, or 30d ago.")
+@click.option("--until", default="", metavar="DATE", help="The end, exclusive.  [default: all time]")
+@click.option("--timezone", default="", metavar="ZONE", help="Where days begin.  [default: from footfall.toml, or UTC]")
+@click.option("--by", default="", metavar="SPLIT", help="Split by `customer` or by a group's subgroups; `none` pools.")
+@click.option("--compare", default="", metavar="WITH", help="previous, SINCE..UNTIL, customer=NAME, group=NAME or all.")
+@click.option("--measure", default="", metavar="COLUMN", help="The column to draw and to compare.")
+@click.option("--show-sql", is_flag=True, help="Print the query, for `footfall sql`, instead of its answer.")
+@format_option
+@config_option
+def ask(show_sql: bool, format: str, config: Path | None, **options: Any) -> None:
+    """Answer a question. `footfall questions` lists them.
+
+    \b
+    footfall ask adoption --since 30d --compare previous
+    footfall ask active --param period=week --by region
+    footfall ask breakdown -p event=search -p attribute=query --customer acme
+    footfall ask unused --format csv > unused.csv
+    """
+    from footfall.answers import write_answer
+    from footfall_analyzer import questions
+    from footfall_analyzer.workspace import open_workspace
+
+    request = questions.Request(**options)
+    with open_workspace(config) as workspace:
+        if show_sql and format != "json":
+            click.echo(questions.sql_for(workspace, request))
+            return
+        answer = questions.ask(workspace, request)
+    write_answer(answer, format)
