@@ -220,10 +220,14 @@ class _Reader:
         fields["excludes"] = self._parsed("exclude", fields.pop("exclude", ()), parse_target)
         if "when" in fields:
             fields["when"] = next(iter(self._parsed("when", (fields["when"],), parse_expression)), None)
+        if fields.get("on") == "call" and any(target.subclasses for target in fields["targets"]):
+            self._complain("target", 'subclasses are matched by their code, so + does not go with on = "call"')
         return fields
 
     def _context(self, fields: Table) -> Context:
-        identity = {key: self._parsed(key, fields.get(key, ()), parse_expression) for key in ("user", "customer")}
+        identity: Table = {
+            key: self._parsed(key, fields.get(key, ()), parse_expression) for key in ("user", "customer")
+        }
         return Context(**self._shared(fields) | identity)
 
     def _pointcut(self, fields: Table) -> Pointcut:
@@ -275,7 +279,7 @@ def _conformed(value: object, key: Key) -> object:
         if not isinstance(value, dict) or "" in value:
             raise ValueError('must be a table, as in { hits = "len(result)" }')
         return {name: _conformed(texts, Key(kind="texts", help="")) for name, texts in value.items()}
-    texts = value if isinstance(value, list) and key.kind == "texts" else [value]
+    texts: list[Any] = value if isinstance(value, list) and key.kind == "texts" else [value]
     if not all(isinstance(text, str) and text for text in texts) or (key.required and not texts):
         raise ValueError("must be text in quotes" + (", or a list of such texts" if key.kind == "texts" else ""))
     for text in texts:

@@ -93,7 +93,7 @@ class _Reader:
                     self.members.append(key.value)
                 return f"{self.read(owner)}[{_constant(key)}]"
             case ast.Compare(left, operators, rights):
-                return f"({self.read(left)}{''.join(map(self._comparison, operators, rights))})"
+                return f"({self.read(left)}{''.join(map(self._comparison, operators, rights, strict=True))})"
             case ast.BoolOp(operator, operands):
                 return f"({(' and ' if isinstance(operator, ast.And) else ' or ').join(map(self.read, operands))})"
             case ast.UnaryOp(ast.Not(), operand):

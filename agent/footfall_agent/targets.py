@@ -56,7 +56,7 @@ def _parts(qualname: str) -> list[str]:
 
 def _fits(pattern: tuple[str, ...], names: list[str]) -> bool:
     if "**" not in pattern:
-        return len(pattern) == len(names) and all(map(_part_fits, pattern, names))
+        return len(pattern) == len(names) and all(map(_part_fits, pattern, names, strict=True))
     reached = {0}
     for part in pattern:
         if part == "**":

@@ -7,6 +7,16 @@ from footfall_agent.errors import FootfallError
 
 def main() -> None:
     try:
+        match sys.argv[1:]:  # A service's start should not wait for click to load.
+            case ["run", "--", *command] if command:
+                from footfall.launch import launch
+
+                launch(command)
+            case ["run", "--pointcuts", pointcuts, "--", *command] if command:
+                from footfall.launch import launch
+
+                launch(command, pointcuts)
+
         from footfall.commands import footfall
 
         footfall()

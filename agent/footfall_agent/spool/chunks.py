@@ -50,7 +50,7 @@ class Process:
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"pointcuts": [Armed(**armed) for armed in fields.get("pointcuts", [])]})
+        return replace(cls(**fields), pointcuts=[Armed(**armed) for armed in fields.get("pointcuts", [])])
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,9 +3,12 @@
 import os
 from struct import Struct
 
+from footfall_agent import home as homes
+
 VERSION = 1
 PART_MAGIC = b"footfall part\n"
 PART_SUFFIX = ".part"
+OFF_SUFFIX = ".off"  # A sentence from an interpreter that could not run the agent.
 
 # A part is this preamble and then records. The writer keeps the count of dropped spans up to date in place, since it
 # must be counted when nothing more fits. The reader keeps the rest: where it has got to, and the drops it has reported.
@@ -37,6 +40,16 @@ LEDGER_PREFIX = "usage."
 
 def folder(home: str) -> str:
     return os.path.join(home, "spool")
+
+
+def create(home: str) -> str:
+    """Make the folder if it is missing. Root's is a drop box, where any account can add and none can read."""
+    path = folder(home)
+    if not os.path.isdir(path):
+        homes.create(home)
+        os.makedirs(path, mode=0o700, exist_ok=True)
+        os.chmod(path, 0o1733 if os.geteuid() == 0 else 0o700)
+    return path
 
 
 def encoded(text: str) -> bytes:

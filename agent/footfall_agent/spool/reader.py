@@ -28,6 +28,7 @@ from footfall_agent.spool.layout import END, FIELD, LOSS, PREAMBLE, SPAN
 
 # A part gets its first record within moments of being made. One that has none after this long never will.
 _ABANDONED_SECONDS = 60
+_SUFFIXES = (layout.PART_SUFFIX, layout.OFF_SUFFIX)
 _NOTES = re.compile(END + layout.NOTE_TAG + rb"([^\xfe]*)(?=%b)" % END)
 _LOSSES = re.compile(END + layout.LOSS_TAG + rb"(.{8})([^\xfe]*)(?=%b)" % END, re.DOTALL)
 
@@ -96,7 +97,7 @@ class Spool:
         if self.folder.is_dir():
             for name in sorted(os.listdir(self.folder)):
                 with suppress(FileNotFoundError):
-                    if name.endswith(layout.PART_SUFFIX) and stat.S_ISREG((status := os.lstat(self.folder / name))[0]):
+                    if name.endswith(_SUFFIXES) and stat.S_ISREG((status := os.lstat(self.folder / name))[0]):
                         yield self.folder / name, status
 
     def _settle_ledgers(self) -> None:
@@ -138,10 +139,12 @@ def _read(path: Path) -> Pending | None:
     except FileNotFoundError:
         return None
     try:
-        return _parsed(path, data, finished)
+        if path.suffix == layout.PART_SUFFIX:
+            return _parsed(path, data, finished)
+        loss = Loss("dropped", data[:200].decode(), "", _id(f"{path.name} {modified}"), modified, 1)
     except ValueError, TypeError, AttributeError, RecursionError:
         loss = Loss("rejected", "a spool part is damaged", "", _id(path.name), modified, 1)
-        return Pending(Chunk(Process(), [loss], b""), path, True, b"") if finished else None
+    return Pending(Chunk(Process(), [loss], b""), path, True, b"") if finished else None
 
 
 def _parsed(path: Path, data: bytes, finished: bool) -> Pending:

@@ -1,0 +1,195 @@
+"""The callbacks that sys.monitoring calls. An exception from one would reach the host, so each guards all it does.
+
+They are on the path of every span, which is why they repeat their guard and share no helper.
+"""
+
+import sys
+from _weakref import ref
+from functools import partial
+
+from footfall_agent.attributes import name_of
+from footfall_agent.errors import FootfallError
+from footfall_agent.faults import hide_our_frames, is_hosts
+from footfall_agent.naming import SUSPENDS
+from footfall_agent.recorder import NO_RESULT, Call, Probe, Recorder
+from footfall_agent.spool.layout import encoded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, FrameType
+
+monitoring = sys.monitoring
+EVENTS = monitoring.events
+
+# Debuggers, coverage, profilers and optimisers have the other numbers.
+_FREE_TOOLS = (4, 3)
+_IS_COROUTINE = 0x80
+_FIRST_SWEEP = 64
+
+
+class Hooks:
+    """`discover` is asked once about each code object, as it first starts. Code without a probe costs no more."""
+
+    def __init__(self, recorder: Recorder, discover: Callable[[CodeType, FrameType], Probe | None]) -> None:
+        free = [tool for tool in _FREE_TOOLS if monitoring.get_tool(tool) in (None, "footfall")]
+        if not free:
+            raise FootfallError("other tools use all of sys.monitoring's free slots")
+        self._tool = free[0]
+        self._recorder = recorder
+        self._discover = discover
+        # By id, because hashing a code object is slow and equal ones may be in different modules.
+        self._probes: dict[int, Probe] = {}
+        self._watched: dict[int, ref[CodeType]] = {}
+        self._sweep_at = _FIRST_SWEEP
+
+    def install(self) -> None:
+        monitoring.use_tool_id(self._tool, "footfall")
+        for event, callback in self._callbacks().items():
+            monitoring.register_callback(self._tool, event, callback)
+        # Python 3.14 cannot turn on the last two for single functions.
+        monitoring.set_events(self._tool, EVENTS.PY_START | EVENTS.PY_THROW | EVENTS.PY_UNWIND)
+
+    def remove(self) -> None:
+        for reference in list(self._watched.values()):
+            if code := reference():
+                monitoring.set_local_events(self._tool, code, 0)
+        monitoring.free_tool_id(self._tool)
+        self._recorder.running.clear()
+
+    def watch(self, code: CodeType, probe: Probe) -> None:
+        key = id(code)
+        self._watched[key] = ref(code, partial(self._probes.pop, key))
+        self._probes[key] = probe
+        pauses = EVENTS.PY_YIELD | EVENTS.PY_RESUME if code.co_flags & SUSPENDS else 0
+        monitoring.set_local_events(self._tool, code, EVENTS.PY_RETURN | pauses)
+        if len(self._watched) > 2 * len(self._probes) + _FIRST_SWEEP:
+            self._watched = {key: reference for key, reference in self._watched.copy().items() if reference()}
+
+    def watch_lines(self, code: CodeType, act: Callable[[], None]) -> None:
+        """Act before each line's first run."""
+
+        def on_line(code: CodeType, line: int) -> object:
+            try:
+                act()
+            except BaseException as error:
+                if self._escapes(error):
+                    raise
+            return monitoring.DISABLE
+
+        self._watched[id(code)] = ref(code)
+        monitoring.register_callback(self._tool, EVENTS.LINE, on_line)
+        monitoring.set_local_events(self._tool, code, EVENTS.LINE)
+
+    def _escapes(self, error: BaseException) -> bool:
+        """Whether an exception is the host's own, and must go on. Otherwise it is counted."""
+        if is_hosts(error):
+            hide_our_frames(error)
+            return True
+        try:
+            self._recorder.out.lose("dropped", f"the agent failed with {name_of(type(error))}")
+        except Exception:  # There is nowhere left to say so.
+            return False
+        return False
+
+    def _sweep(self) -> None:
+        """End the generators that the garbage collector closed during a callback, when Python reports nothing."""
+        running = self._recorder.running
+        for frame, call in running.copy().items():
+            if frame.f_code.co_flags & SUSPENDS and frame.f_generator is None and running.pop(frame, None):  # type: ignore[arg-type]
+                call[0](call, NO_RESULT, b"")
+        self._sweep_at = _FIRST_SWEEP + 2 * len(running)
+
+    def _callbacks(self) -> dict[int, Callable[..., object]]:
+        recorder, escapes = self._recorder, self._escapes
+        running, out, root = recorder.running, recorder.out, recorder.root
+        current, move = recorder.place.get, recorder.place.set
+        probe_of, get_frame, identify = self._probes.get, sys._getframe, id
+
+        def on_start(code: CodeType, offset: int) -> object:
+            try:
+                if (probe := probe_of(identify(code))) is None:
+                    if (probe := self._discover(code, get_frame(1))) is None:
+                        return monitoring.DISABLE
+                    self.watch(code, probe)
+                probe(get_frame(1))
+            except RecursionError:
+                out.too_deep += identify(code) in self._probes
+            except BaseException as error:
+                if escapes(error):
+                    raise
+            return None
+
+        def on_return(code: CodeType, offset: int, result: object) -> None:
+            frame = None
+            try:
+                if (frame := get_frame(1)) in running:
+                    # The call stays listed until it is written. If a signal's exception comes first, on_unwind ends it.
+                    call = running[frame]
+                    move(call[1])
+                    call[0](call, result, b"")
+                    del running[frame]
+                return
+            except RecursionError:
+                out.too_deep += 1
+            except BaseException as error:
+                if escapes(error):
+                    raise
+            running.pop(frame, None)  # type: ignore[arg-type]
+
+        def on_unwind(code: CodeType, offset: int, exception: BaseException) -> None:
+            try:
+                if running and (call := running.pop(get_frame(1), None)):
+                    move(call[1])
+                    kind = type(exception)
+                    call[0](call, NO_RESULT, b"" if kind is GeneratorExit else encoded(name_of(kind)))
+            except RecursionError:
+                out.too_deep += 1
+            except BaseException as error:
+                if escapes(error):
+                    raise
+
+        def on_yield(code: CodeType, offset: int, value: object) -> None:
+            try:
+                if call := running.get(get_frame(1)):
+                    move(call[1])
+                    if len(running) > self._sweep_at:
+                        self._sweep()
+            except RecursionError:
+                pass
+            except BaseException as error:
+                if escapes(error):
+                    raise
+
+        def on_resume(code: CodeType, offset: int, thrown: object = None) -> None:
+            try:
+                if running and (call := running.get(frame := get_frame(1))):
+                    outer, place = current(), call[2]
+                    if outer is not call[1] or call[0] is _leave_resumed:
+                        first = call[3] if call[0] is _leave_resumed else call
+                        place = first[2]
+                        if not code.co_flags & _IS_COROUTINE:
+                            # A generator works for whoever asks it for more, or else for whoever started it.
+                            scope = outer[2] if place[2] is first[1][2] and outer[2] is not root else place[2]
+                            place = (place[0], place[1], scope, {**place[3], **outer[3]})
+                        running[frame] = (_leave_resumed, outer, place, first)
+                    move(place)
+            except RecursionError:
+                pass
+            except BaseException as error:
+                if escapes(error):
+                    raise
+
+        return {
+            EVENTS.PY_START: on_start,
+            EVENTS.PY_RETURN: on_return,
+            EVENTS.PY_UNWIND: on_unwind,
+            EVENTS.PY_YIELD: on_yield,
+            EVENTS.PY_RESUME: on_resume,
+            EVENTS.PY_THROW: on_resume,
+        }
+
+
+def _leave_resumed(call: Call, result: object, error: bytes) -> None:
+    """A generator that was resumed somewhere else ends as the call that it began as."""
+    call[3][0](call[3], result, error)

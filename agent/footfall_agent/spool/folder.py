@@ -1,0 +1,102 @@
+"""The spool's folder, as a writer sees it: it makes parts, within the cap."""
+
+import fcntl
+import posix
+from posix import (
+    O_APPEND,
+    O_CREAT,
+    O_EXCL,
+    O_NOFOLLOW,
+    O_NONBLOCK,
+    O_RDONLY,
+    O_RDWR,
+    O_WRONLY,
+    fchmod,
+    fstat,
+    geteuid,
+    stat,
+    unlink,
+    urandom,
+    write,
+)
+from posix import open as open_file
+
+from footfall_agent.faults import pass_on_hosts
+from footfall_agent.spool import layout
+from footfall_agent.spool.layout import BLOCK
+from footfall_agent.spool.parts import Descriptor, MappedPart, WrittenPart, can_map, largest_file
+
+type Part = MappedPart | WrittenPart
+
+# An O_PATH descriptor needs no right to list the folder.
+_TO_PASS_THROUGH = getattr(posix, "O_PATH", O_RDONLY)
+
+
+class Folder:
+    def __init__(self, home: str, cap: int, may_map: bool) -> None:
+        self._home = home
+        self._cap = cap
+        self._may_map = may_map
+        self._mappable: dict[int, bool] = {}
+        self._kept: Descriptor | None = None
+
+    def open(self) -> Descriptor:
+        """Root keeps it open, because a worker that drops its privileges may not get here by the path."""
+        kept = self._kept
+        if kept and kept.is_open() and fstat(kept.number).st_nlink:
+            return kept
+        opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
+        if geteuid() == 0:
+            opened.move_aside()
+            self._kept = opened
+        return opened
+
+    def holds(self, name: str) -> bool:
+        """False only if the part is surely gone."""
+        try:
+            folder = self.open()
+            stat(name, dir_fd=folder.number)
+        except OSError as error:
+            pass_on_hosts(error)
+            return not isinstance(error, FileNotFoundError)
+        return True
+
+    def new_part(self, beginning: bytes, room: int, needed: int, now: float) -> tuple[str, Part]:
+        """A part with the bytes needed and some room, or with neither if it only counts drops. Raises OSError."""
+        folder = self.open()
+        size = -(-(len(beginning) + needed + min(room, self._cap // 8)) // BLOCK) * BLOCK if room else len(beginning)
+        if size > largest_file():
+            raise OSError("the host limits the size of its files")
+        # Parts that only count may use the last of the cap, so that a process that finds it reached can say so.
+        allowance = self._cap - self._cap // 32 if room else self._cap
+        ledger = _open_private(f"{layout.LEDGER_PREFIX}{geteuid()}", O_WRONLY | O_APPEND, folder)
+        blocks, taken = -(-size // BLOCK), fstat(ledger.number).st_size
+        if (taken + blocks) * BLOCK > allowance or taken + blocks > largest_file():
+            raise OSError("the spool is full")
+
+        name = f"{int(now * 1e6):017}-{urandom(6).hex()}{layout.PART_SUFFIX}"
+        file = _open_private(name, O_RDWR | O_EXCL, folder)
+        try:
+            fcntl.flock(file.number, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            part = MappedPart(file, size) if self._maps(file) else WrittenPart(file, size)
+            part.verify()
+            part.append(beginning)
+            write(ledger.number, bytes(blocks))
+        except (OSError, ValueError) as error:
+            unlink(name, dir_fd=folder.number)
+            pass_on_hosts(error)
+            raise OSError("the disk is full") from None
+        return name, part
+
+    def _maps(self, file: Descriptor) -> bool:
+        device = fstat(file.number).st_dev
+        if device not in self._mappable:
+            self._mappable[device] = self._may_map and can_map(device)
+        return self._mappable[device]
+
+
+def _open_private(name: str, flags: int, folder: Descriptor) -> Descriptor:
+    file = Descriptor(open_file(name, flags | O_CREAT | O_NOFOLLOW | O_NONBLOCK, 0o600, dir_fd=folder.number))
+    if fstat(file.number).st_mode & 0o600 != 0o600:  # The host's umask could keep even the owner out.
+        fchmod(file.number, 0o600)
+    return file

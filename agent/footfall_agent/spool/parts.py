@@ -1,0 +1,126 @@
+"""The two ways to append to a part. Each holds the part's lock for as long as the object lives.
+
+OS functions come from `posix`, where hosts and gevent do not replace them.
+"""
+
+import fcntl
+import mmap
+import posix
+import sys
+from posix import close, fstat, major, minor, pwrite, write
+from resource import RLIM_INFINITY, RLIMIT_FSIZE, RLIMIT_NOFILE, getrlimit
+
+from footfall_agent.faults import pass_on_hosts
+from footfall_agent.spool.layout import DROPS_AT
+
+# On these, space that is allocated stays allocated. One that copies on write, or a network, can fail a page later.
+_STEADY_FILESYSTEMS = (b"ext4", b"xfs", b"tmpfs")
+_MADV_POPULATE_WRITE = 23
+
+
+class Full(ValueError):
+    """A record does not fit. A mapping raises ValueError for the same."""
+
+
+class Descriptor:
+    """An open file that a daemon may close behind our back, after which its number may be one of the host's."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self._identity = fstat(number)[1:3]
+
+    def move_aside(self) -> None:
+        """Leave the low numbers to the host, which then gets the same ones as without the agent."""
+        low, self.number = self.number, fcntl.fcntl(self.number, fcntl.F_DUPFD_CLOEXEC, _high_number())
+        close(low)
+
+    def is_open(self) -> bool:
+        try:
+            return fstat(self.number)[1:3] == self._identity
+        except OSError as error:
+            pass_on_hosts(error)
+            return False
+
+    def __del__(self) -> None:
+        try:
+            if self.is_open():
+                close(self.number)
+        except Exception:  # Python would print it on the host's standard error.
+            pass
+
+
+class MappedPart:
+    """Appending is a copy in memory: no system call, no descriptor, and no release of the interpreter's lock."""
+
+    def __init__(self, file: Descriptor, size: int) -> None:
+        posix.posix_fallocate(file.number, 0, size)
+        self._map = mmap.mmap(file.number, size, trackfd=False)
+        self.append = self._map.write
+
+    def verify(self) -> None:
+        """Raises OSError where a write would now raise SIGBUS, as after somebody truncated the file."""
+        page = min(self._map.tell(), len(self._map) - 1) & -mmap.PAGESIZE
+        self._map.madvise(_MADV_POPULATE_WRITE, page, 2 * mmap.PAGESIZE)
+
+    def set_drops(self, packed: bytes) -> None:
+        self._map.madvise(_MADV_POPULATE_WRITE, 0, mmap.PAGESIZE)
+        self._map[DROPS_AT : DROPS_AT + len(packed)] = packed
+
+
+class WrittenPart:
+    """Appending is a system call. For wherever a mapped page might turn out to have no disk behind it."""
+
+    def __init__(self, file: Descriptor, size: int) -> None:
+        file.move_aside()
+        self._file = file
+        self._size = size
+        self._used = 0
+
+    def append(self, record: bytes) -> None:
+        if self._used + len(record) > min(self._size, largest_file()):
+            raise Full
+        self._used += len(record)
+        try:
+            written = write(self._file.number, record)
+        except OSError as error:
+            pass_on_hosts(error)
+            written = 0
+        if written < len(record):
+            self._size = 0
+            raise Full
+
+    def verify(self) -> None:
+        if not self._file.is_open():
+            raise OSError
+
+    def set_drops(self, packed: bytes) -> None:
+        self.verify()
+        if largest_file() >= DROPS_AT + len(packed):
+            pwrite(self._file.number, packed, DROPS_AT)
+
+
+def can_map(device: int) -> bool:
+    """Whether a file on this device is safe to map. Without the global lock, a mapping's writes are not atomic."""
+    if sys.platform != "linux" or not sys._is_gil_enabled():
+        return False
+    try:
+        with mmap.mmap(-1, mmap.PAGESIZE) as trial:
+            trial.madvise(_MADV_POPULATE_WRITE)
+        with open("/proc/self/mountinfo", "rb") as mounts:
+            lines = mounts.readlines()
+    except OSError as error:
+        pass_on_hosts(error)
+        return False
+    number = b"%d:%d" % (major(device), minor(device))
+    kinds = [line.partition(b" - ")[2].split()[0] for line in lines if line.split()[2] == number]
+    return bool(kinds) and kinds[0] in _STEADY_FILESYSTEMS
+
+
+def largest_file() -> int:
+    """Going past the host's limit would send it SIGXFSZ."""
+    limit = getrlimit(RLIMIT_FSIZE)[0]
+    return sys.maxsize if limit == RLIM_INFINITY else limit
+
+
+def _high_number() -> int:
+    return min(getrlimit(RLIMIT_NOFILE)[0], 1024) * 7 // 8

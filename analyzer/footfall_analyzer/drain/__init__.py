@@ -1,0 +1,54 @@
+"""Moves what agents have recorded into the store. Any step may be interrupted, and any may be repeated."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from footfall_agent.spool.chunks import Chunk
+from footfall_agent.spool.reader import Pending, Spool
+from footfall_analyzer.drain.bookkeeping import store_losses, store_measurements
+from footfall_analyzer.drain.spans import store_spans
+from footfall_analyzer.store import Store
+
+__all__ = ["drain", "store_chunks", "store_received"]
+
+BATCH_BYTES = 64 << 20
+BATCH_CHUNKS = 2000
+
+
+def drain(store: Store) -> int:
+    """Store what is in the home's spool, unless `ship` has claimed it. Returns the number of spans."""
+    spool = Spool(store.home)
+    if not spool.folder.is_dir() or spool.is_claimed():
+        return 0
+    spans = 0
+    with spool.draining() as pending:
+        for batch in _batches(pending):
+            spans += store_chunks(store, [item.chunk for item in batch], is_local=True)
+            for item in batch:
+                item.acknowledge()
+    return spans
+
+
+def store_received(store: Store, chunks: Iterable[bytes]) -> int:
+    """Store chunks that came over a network. If one is damaged, raises FootfallError and stores none."""
+    return store_chunks(store, [Chunk.parse(data) for data in chunks])
+
+
+def store_chunks(store: Store, chunks: Sequence[Chunk], is_local: bool = False) -> int:
+    """Returns the number of spans. `is_local` says that the paths in the chunks are this machine's."""
+    store_spans(store, chunks)
+    store_measurements(store, [chunk.process for chunk in chunks], is_local)
+    store_losses(store, chunks)
+    return sum(chunk.span_count for chunk in chunks)
+
+
+def _batches(pending: Iterable[Pending]) -> Iterator[list[Pending]]:
+    batch: list[Pending] = []
+    size = 0
+    for item in pending:
+        batch.append(item)
+        size += len(item.chunk.records)
+        if size >= BATCH_BYTES or len(batch) >= BATCH_CHUNKS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,43 @@
+"""What was measured, and what was lost."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from footfall_agent.spool.chunks import Chunk, Process
+from footfall_analyzer.store import Store
+
+_MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", "until")
+_LOSSES = ("source", "service", "customer", "kind", "reason", "origin", "id", "time", "count")
+
+
+def store_measurements(store: Store, processes: Sequence[Process], is_local: bool) -> None:
+    """A process's features count from its start, since a function cannot run before it is loaded."""
+    until: dict[tuple[str, str, str, str, float], float] = {}
+    for process in processes:
+        for feature, customers in features_of(process, is_local).items():
+            for customer in customers or [process.customer]:
+                period = (process.service, customer, feature, process.host, process.since)
+                until[period] = max(process.until, until.get(period, 0))
+    rows = [("agent", *names, _moment(since), _moment(end)) for (*names, since), end in until.items()]
+    store.insert("measurements", _MEASUREMENTS, rows)
+
+
+def features_of(process: Process, is_local: bool) -> dict[str, list[str]]:
+    """Each feature that the process would have recorded, and the customers it was limited to."""
+    return process.features
+
+
+def store_losses(store: Store, chunks: Sequence[Chunk]) -> None:
+    rows = [
+        (
+            *("agent", chunk.process.service, chunk.process.customer, loss.kind, loss.reason),
+            *(loss.feature or chunk.process.host, loss.id, _moment(loss.time), loss.count),
+        )
+        for chunk in chunks
+        for loss in chunk.losses
+    ]
+    store.insert("losses", _LOSSES, rows)
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

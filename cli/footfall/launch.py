@@ -1,0 +1,72 @@
+"""Replaces this process with a command that has the agent on. It imports little, as the host's start waits for it."""
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+import footfall_agent
+from footfall_agent import home as homes
+from footfall_agent.errors import FootfallError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+STARTUP = os.path.join(footfall_agent.__path__[0], "startup")
+
+
+class CannotRun(FootfallError):
+    def __init__(self, command: str, error: OSError) -> None:
+        super().__init__(f"{command}: {error.strerror}")
+        self.exit_status = 127 if isinstance(error, FileNotFoundError) else 126  # As a shell does.
+
+
+def settings(pointcuts: str | None) -> dict[str, str]:
+    """The variables that tell an agent what to do."""
+    libraries = [entry for entry in sys.path if os.path.isdir(os.path.join(entry, "wrapt"))]
+    return {
+        "FOOTFALL_HOME": homes.locate(),
+        "FOOTFALL_POINTCUTS": os.path.abspath(pointcuts or os.environ.get("FOOTFALL_POINTCUTS") or "pointcuts.toml"),
+        "FOOTFALL_LIBRARIES": libraries[0] if libraries else "",
+    }
+
+
+def launch(command: list[str], pointcuts: str | None = None) -> NoReturn:
+    variables = settings(pointcuts)
+    inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry != STARTUP]
+    variables |= {"FOOTFALL_AGENT": "1", "PYTHONPATH": os.pathsep.join([STARTUP, *inherited * any(inherited)])}
+    try:
+        warning = _check(variables["FOOTFALL_POINTCUTS"], variables["FOOTFALL_HOME"])
+    except (OSError, ValueError, FootfallError) as error:
+        warning = f"{error}; the service starts, but may not be measured"
+    if warning and sys.stderr:
+        print(f"footfall: {warning}", file=sys.stderr, flush=True)
+    if os.geteuid() == 0:
+        variables |= _key_for_other_accounts(variables["FOOTFALL_HOME"])
+    for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
+        _signal.signal(ignored_by_python, _signal.SIG_DFL)
+    try:
+        os.execvpe(command[0], command, os.environ | variables)
+    except OSError as error:
+        raise CannotRun(command[0], error) from None
+
+
+def _check(pointcuts: str, home: str) -> str:
+    """What the operator should hear before the service starts, in one line."""
+    from footfall_agent import config
+    from footfall_agent.pseudonyms import load_key
+    from footfall_agent.spool import layout
+
+    problems = config.load(pointcuts).problems
+    layout.create(home)
+    load_key(home)
+    return config.summary(problems) if problems else ""
+
+
+def _key_for_other_accounts(home: str) -> dict[str, str]:
+    """A child that root starts under another account cannot read the key's file."""
+    try:
+        with open(os.path.join(home, "key"), encoding="utf-8-sig") as file:
+            return {"FOOTFALL_KEY": os.environ.get("FOOTFALL_KEY") or file.read().strip()}
+    except OSError, ValueError:
+        return {}
