@@ -7,6 +7,8 @@ from pathlib import Path
 
 from footfall_analyzer.config import Config, read_config
 from footfall_analyzer.customers import define_customers
+from footfall_analyzer.databases.views import define_settings
+from footfall_analyzer.drain import drain
 from footfall_analyzer.intervals import define_intervals
 from footfall_analyzer.store import Store, open_store
 
@@ -28,6 +30,7 @@ def workspace_on(store: Store, config: Config) -> Workspace:
     if config.exists:
         define_customers(store, config)
     if config.exists or store.query("EXISTS VIEW intervals").rows != [(1,)]:
+        define_settings(store)
         define_intervals(store, config)
     return Workspace(config, store)
 
@@ -36,4 +39,6 @@ def workspace_on(store: Store, config: Config) -> Workspace:
 def open_workspace(config: Path | None = None, home: Path | None = None) -> Iterator[Workspace]:
     settings = read_config(config)
     with open_store(home) as store:
-        yield workspace_on(store, settings)
+        workspace = workspace_on(store, settings)
+        drain(store)
+        yield workspace
