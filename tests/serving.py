@@ -52,9 +52,11 @@ def serving(project, *options):
     ):
         try:
             yield Server(process, Path(log.name), _announced_url(process, Path(log.name)))
+        except BaseException as error:
+            error.add_note(f"The server's log:\n{Path(log.name).read_text()}")
+            raise
         finally:
             process.kill()
-            print(Path(log.name).read_text(), end="")
 
 
 def _announced_url(process, log):
@@ -63,4 +65,4 @@ def _announced_url(process, log):
             if '"listening"' in line and line.endswith("\n"):
                 return json.loads(line)["url"]
         time.sleep(0.02)
-    raise AssertionError(f"serve exited with status {process.returncode}\n{log.read_text()}")
+    raise AssertionError(f"serve exited with status {process.returncode}")

@@ -26,19 +26,23 @@ INVALID_SPAN = "a span needs a trace id, a span id and a start between the year 
 _TIED_CUSTOMER = "footfall.customer"
 _COLUMNS = (
     *("name", "time", "id", "source", "service", "customer", "user", "person", "duration_ms", "error", "attributes"),
-    *("weight", "trace_id", "span_id", "parent_id"),
+    *("weight", "origin", "trace_id", "span_id", "parent_id"),
 )
-_SCALAR = (
-    "stringValue Nullable(String), boolValue Nullable(Bool), intValue Nullable(Int64), doubleValue Nullable(Float64)"
-)
-_ATTRIBUTES = (
-    f"attributes Array(Tuple(key String, value Tuple({_SCALAR}, arrayValue Tuple(values Array(Tuple({_SCALAR}))))))"
-)
-_STRUCTURE = f"""resourceSpans Array(Tuple(resource Tuple({_ATTRIBUTES}), scopeSpans Array(Tuple(spans Array(Tuple(
-    traceId String, spanId String, parentSpanId String, name String, startTimeUnixNano UInt64, endTimeUnixNano UInt64,
-    {_ATTRIBUTES}, events Array(Tuple(attributes Array(Tuple(key String, value Tuple(stringValue String))))),
-    status Tuple(code Int32)
-))))))"""
+# The attributes that become columns, or only tell how to fill them.
+_CONSUMED = r"^(?:footfall\..*|(?:customer|tenant|user|enduser)\.id|error\.type)$"
+_NAME_TAIL = r"(?s)(/[^ ?]*)\?.*|^((?i:SELECT|INSERT|UPDATE|DELETE|WITH|CALL|MERGE))\s.*['=(].*"
+
+# The engine reads a number or a boolean as its text.
+_SCALAR = ", ".join(f"{kind}Value Nullable(String)" for kind in ("string", "int", "bool", "double"))
+_STRUCTURE = f"""resourceSpans Array(Tuple(
+    resource Tuple(attributes Array(Tuple(key String, value Tuple({_SCALAR})))),
+    scopeSpans Array(Tuple(spans Array(Tuple(
+        traceId String, spanId String, parentSpanId String, name String,
+        startTimeUnixNano UInt64, endTimeUnixNano UInt64, status Tuple(code Int32),
+        events Array(Tuple(attributes Array(Tuple(key String, value Tuple(stringValue String))))),
+        attributes Array(Tuple(key String, value Tuple({_SCALAR}, arrayValue Tuple(values Array(Tuple({_SCALAR}))))))
+    ))))
+))"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,15 +104,17 @@ def write_exports(store: Store, exports: Sequence[Export], safe: Collection[str]
         "structure": _STRUCTURE,
         "fingerprint": fingerprint(store.key),
         "default_customer": customer,
-        "kept": sorted(SAFE_ATTRIBUTES.union(safe)),
+        "safe_names": sorted(SAFE_ATTRIBUTES.union(safe)),
+        "columns": _CONSUMED,
+        "name_tail": _NAME_TAIL,
         "identifying": intake.IDENTIFYING,
         "url": intake.URL,
         "url_kept": intake.URL_KEPT,
         "max_name": intake.MAX_NAME,
         "max_value": intake.MAX_VALUE,
     }
-    for form, format in (("protobuf", "ProtobufSingle"), ("json", "JSONEachRow")):
+    for form, format, id_bytes in (("protobuf", "ProtobufSingle", ""), ("json", "JSONEachRow", "unhex")):
         # Protobuf messages that follow each other are one message, with their lists joined.
         if data := b"".join(export.data for export in exports if export.form == form and export.spans):
-            reading = {"format": format, "hex_ids": form == "json"}
-            write(store, Batch(sql_beside(__file__, "spans"), _COLUMNS, parameters | reading, data), safe)
+            select = sql_beside(__file__, "spans").replace("$id_bytes", id_bytes)
+            write(store, Batch(select, _COLUMNS, parameters | {"format": format}, data), safe)

@@ -1,71 +1,69 @@
+-- This is planned anew for each batch, at a cost that grows with the types that lambdas take, so those are kept small.
 -- A function of a LowCardinality value runs once for each distinct value, which is what makes the patterns cheap.
 WITH
-    v -> coalesce(v.stringValue, toString(v.intValue), toString(v.boolValue), toString(v.doubleValue)) AS scalar,
-    list -> mapFromArrays(
-        list.key,
-        arrayMap(
-            v -> ifNull(
-                scalar(v),
-                if(empty(v.arrayValue.values), '', toJSONString(arrayMap(item -> scalar(item), v.arrayValue.values)))
-            ),
-            list.value
-        )
-    ) AS as_map,
-    id -> if({hex_ids:Bool}, unhex(id), id) AS id_bytes,
     (a, b) -> if(a != '', a, b) AS either,
     resources AS (
         SELECT
-            scopeSpans,
-            -- The collector appends this one, so the last stands.
-            arrayLast(a -> a.key = 'footfall.customer', resource.attributes).value.stringValue AS tied_customer,
-            as_map(resource.attributes) AS given,
-            given['service.name'] AS service,
+            scopes.spans AS lists,
+            -- Reversed, so that the last of a name stands: the collector appends footfall.customer.
+            mapFromArrays(
+                reverse(described.key),
+                reverse(arrayMap((s, i) -> coalesce(s, i, ''), described.value.stringValue, described.value.intValue))
+            ) AS given,
+            given['service.name'] AS service_name,
+            given['footfall.customer'] AS tied_customer,
             either(given['customer.id'], either(given['tenant.id'], {default_customer:String})) AS resource_customer,
             either(given['user.id'], given['enduser.id']) AS resource_user,
             given['footfall.key'] = {fingerprint:String} AS ours,
-            mapFilter(
-                (k, v) -> k IN ('service.version', 'deployment.environment', 'deployment.environment.name'), given
-            ) AS inherited
-        FROM (
-            SELECT each.resource AS resource, each.scopeSpans AS scopeSpans
-            FROM file({data:String}, {format:String}, {structure:String})
-            ARRAY JOIN resourceSpans AS each
-        )
+            mapExtractKeyLike(given, 'service.version') AS version,
+            mapExtractKeyLike(given, 'deployment.environment%') AS environment
+        FROM file({data:String}, {format:String}, {structure:String})
+        ARRAY JOIN resourceSpans.resource.attributes AS described, resourceSpans.scopeSpans AS scopes
     ),
     spans AS (
         SELECT
-            tied_customer, service, resource_customer, resource_user, ours, inherited,
+            service_name, tied_customer, resource_customer, resource_user, ours, version, environment,
             span.name AS span_name,
             span.startTimeUnixNano AS started,
             span.endTimeUnixNano AS ended,
-            reinterpretAsUInt128(reverse(id_bytes(span.traceId))) AS trace_id,
-            reinterpretAsUInt64(reverse(id_bytes(span.spanId))) AS span_id,
-            reinterpretAsUInt64(reverse(id_bytes(span.parentSpanId))) AS parent_id,
+            reinterpretAsUInt128(reverse($id_bytes(span.traceId))) AS trace_id,
+            reinterpretAsUInt64(reverse($id_bytes(span.spanId))) AS span_id,
+            reinterpretAsUInt64(reverse($id_bytes(span.parentSpanId))) AS parent_id,
             span.status.code = 2 AS failed,
-            arrayLast(a -> a.key = 'exception.type', arrayFlatten(span.events.attributes)).value.stringValue AS thrown,
-            as_map(span.attributes) AS own
+            arrayLast(
+                (v, k) -> k = 'exception.type',
+                arrayFlatten(span.events.attributes.value.stringValue),
+                arrayFlatten(span.events.attributes.key)
+            ) AS thrown,
+            mapFromArrays(
+                span.attributes.key,
+                arrayMap(
+                    (s, i, b, d, list) -> coalesce(s, i, b, d, if(empty(list), '', toJSONString(list))),
+                    span.attributes.value.stringValue,
+                    span.attributes.value.intValue,
+                    span.attributes.value.boolValue,
+                    span.attributes.value.doubleValue,
+                    arrayMap(
+                        list -> arrayMap(v -> coalesce(v.1, v.2, v.3, v.4), list),
+                        span.attributes.value.arrayValue.values
+                    )
+                )
+            ) AS own
         FROM resources
-        ARRAY JOIN arrayFlatten(scopeSpans.spans) AS span
+        ARRAY JOIN arrayFlatten(lists) AS span
     )
 SELECT
     -- Some instrumentations name a span after its URL or its SQL.
     either(
-        leftUTF8(
-            replaceRegexpOne(
-                toLowCardinality(span_name),
-                '(?s)(/[^ ?]*)\\?.*|^((?i:SELECT|INSERT|UPDATE|DELETE|WITH|CALL|MERGE))\\s.*[\'=(].*',
-                '\\1\\2'
-            ),
-            {max_name:UInt32}
-        ),
+        leftUTF8(replaceRegexpOne(toLowCardinality(span_name), {name_tail:String}, '\\1\\2'), {max_name:UInt32}),
         '(unnamed)'
     ) AS name,
     fromUnixTimestamp64Micro(toInt64(intDiv(started, 1000)), 'UTC') AS time,
     cityHash64(trace_id, span_id) AS id,
     'otlp' AS source,
-    leftUTF8(spans.service, {max_name:UInt32}) AS service,
+    leftUTF8(service_name, {max_name:UInt32}) AS service,
     leftUTF8(
-        ifNull(tied_customer, either(own['customer.id'], either(own['tenant.id'], resource_customer))),
+        either(tied_customer, either(own['customer.id'], either(own['tenant.id'], resource_customer))),
         {max_name:UInt32}
     ) AS customer,
     -- `ship` veils a pseudonym with the hash of `user.id`. One under another key would count its person twice, so it
@@ -92,14 +90,14 @@ SELECT
         mapFilter(
             (k, v) -> length(v) BETWEEN 1 AND {max_value:UInt32}
                 AND length(k) <= {max_name:UInt32}
-                AND NOT match(toLowCardinality(k), '^(footfall\\..*|(customer|tenant|user|enduser)\\.id|error\\.type)$')
+                AND NOT match(toLowCardinality(k), {columns:String})
                 -- What an agent of ours captured, a developer chose.
-                AND (ours OR k IN {kept:Array(String)} OR NOT match(toLowCardinality(k), {identifying:String})),
-            mapConcat(own, inherited)
+                AND (ours OR k IN {safe_names:Array(String)} OR NOT match(toLowCardinality(k), {identifying:String})),
+            mapConcat(own, version, environment)
         )
     ) AS attributes,
-    toFloat32OrZero(own['footfall.weight']) AS given_weight,
-    if(given_weight BETWEEN 1 AND 1e9, given_weight, 1) AS weight,
+    greatest(1, least(1e9, ifNotFinite(toFloat32OrZero(own['footfall.weight']), 1))) AS weight,
+    if(ours, own['footfall.origin'], '') AS origin,
     trace_id,
     span_id,
     parent_id

@@ -103,8 +103,8 @@ class Application:
                 return await route.answer(request, allowance, sender)
         except Refusal as refusal:
             self._report(refusal, label)
-            if route and route.source and refusal.status in (400, 409, 413, 415):
-                self.rejections.add(route.source, sender.customer, refusal.reason)
+            if route and route.source and refusal.status in (400, 413, 415):
+                self.rejections.add(route.source, sender.customer, refusal.reason, subject=refusal.subject)
             status, response = (
                 refusal.status,
                 refusal.as_status(request) if label == "/v1/traces" else refusal.as_text(),

@@ -9,26 +9,31 @@ import structlog
 from footfall_analyzer.store import StoreUnavailable
 from footfall_collector.serve.refusals import Refusal
 
-MAX_BATCH_BYTES = 32 << 20
+MAX_BATCH_BYTES = 16 << 20
 MAX_WAIT_SECONDS = 25
+
+# The engine reads a batch on one core. With this much waiting, another write beside it is worth its fixed cost.
+_PARALLEL_BYTES = 2 << 20
+_MAX_WRITERS = 2
 
 log = structlog.get_logger()
 
 
 class Batcher[T]:
-    """One write runs at a time, and the next takes all that arrived meanwhile. So a lone request never waits."""
+    """A write takes all that arrived during the one before. So a lone request never waits for company."""
 
     def __init__(self, write: Callable[[list[T]], None]) -> None:
         self._write = write
         self._waiting: dict[asyncio.Future[bool], tuple[T, int]] = {}
-        self._writer: asyncio.Task[None] | None = None
+        self._waiting_bytes = 0
+        self._writers: set[asyncio.Task[None]] = set()
 
     async def store(self, item: T, size: int) -> None:
         """Raises a Refusal that senders retry, whatever went wrong: the input was checked before."""
         stored: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting[stored] = item, size
-        if self._writer is None or self._writer.done():
-            self._writer = asyncio.create_task(self._write_waiting())
+        self._waiting_bytes += size
+        self._start_writing()
         try:
             async with asyncio.timeout(MAX_WAIT_SECONDS):
                 if not await stored:
@@ -36,17 +41,27 @@ class Batcher[T]:
         except TimeoutError:
             raise Refusal(503, "the store is too slow") from None
         finally:
-            self._waiting.pop(stored, None)
+            if stored in self._waiting:
+                self._take(stored)
 
-    async def _write_waiting(self) -> None:
-        while self._waiting:
-            batch, room = [], MAX_BATCH_BYTES
-            for stored, (item, size) in list(self._waiting.items()):
-                batch.append((stored, item))
-                del self._waiting[stored]
-                if (room := room - size) <= 0:
-                    break
-            await self._write_batch(batch)
+    def _take(self, stored: asyncio.Future[bool]) -> T:
+        item, size = self._waiting.pop(stored)
+        self._waiting_bytes -= size
+        return item
+
+    def _start_writing(self) -> None:
+        busy = len(self._writers)
+        if not self._waiting or busy == _MAX_WRITERS or (busy and self._waiting_bytes < _PARALLEL_BYTES):
+            return
+        batch, leaving = [], self._waiting_bytes - MAX_BATCH_BYTES
+        for stored in list(self._waiting):
+            batch.append((stored, self._take(stored)))
+            if self._waiting_bytes <= leaving:
+                break
+        writer = asyncio.create_task(self._write_batch(batch))
+        self._writers.add(writer)
+        writer.add_done_callback(self._writers.discard)
+        writer.add_done_callback(lambda _: self._start_writing())
 
     async def _write_batch(self, batch: list[tuple[asyncio.Future[bool], T]]) -> None:
         succeeded = True

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from footfall_analyzer.store import Store
 from footfall_collector.serve.metrics import Metrics
 
-_COLUMNS = ("source", "customer", "reason", "count", "kind", "origin", "id", "time")
+_COLUMNS = ("source", "customer", "reason", "id", "count", "kind", "origin", "time")
 
 
 class Rejections:
@@ -19,13 +19,14 @@ class Rejections:
         self._metrics = metrics
         self._counting = threading.Lock()
         self._storing = threading.Lock()
-        self._counts: Counter[tuple[str, str, str]] = Counter()
+        self._counts: Counter[tuple[str, str, str, int]] = Counter()
         self._unstored: list[tuple[object, ...]] = []
 
-    def add(self, source: str, customer: str, reason: str, count: int = 1) -> None:
+    def add(self, source: str, customer: str, reason: str, count: int = 1, subject: int = 0) -> None:
+        """A `subject` is counted once, however often it is rejected."""
         self._metrics.rejected.labels(source, reason).inc(count)
         with self._counting:
-            self._counts[source, customer, reason] += count
+            self._counts[source, customer, reason, subject] += count
 
     def store(self) -> None:
         with self._storing:
@@ -33,8 +34,11 @@ class Rejections:
             if not self._unstored:
                 with self._counting:
                     counts, self._counts = self._counts, Counter()
-                report = ("rejected", "serve", int.from_bytes(os.urandom(8)), datetime.now(UTC))
-                self._unstored = [(*key, count, *report) for key, count in counts.items()]
+                report, now = int.from_bytes(os.urandom(8)), datetime.now(UTC)
+                self._unstored = [
+                    (*cause, subject or report, 1 if subject else count, "rejected", "serve", now)
+                    for (*cause, subject), count in counts.items()
+                ]
             if self._unstored:
                 self._store.insert("losses", _COLUMNS, self._unstored)
                 self._unstored = []

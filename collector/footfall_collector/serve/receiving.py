@@ -11,15 +11,14 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from footfall_agent.errors import FootfallError
 from footfall_agent.pseudonyms import fingerprint
 from footfall_agent.spool.chunks import MAX_CHUNK_BYTES, Chunk
 from footfall_analyzer.config import PRIVACY
+from footfall_analyzer.drain import store_chunks
 from footfall_analyzer.events.rows import Event
 from footfall_analyzer.useragents import describe_user_agent
 from footfall_analyzer.workspace import Workspace
 from footfall_collector import otlp
-from footfall_collector.intake import Malformed
 from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.serve.batching import Batcher
@@ -28,6 +27,7 @@ from footfall_collector.serve.losses import Rejections
 from footfall_collector.serve.metrics import Metrics
 from footfall_collector.serve.refusals import JSON, PROTOBUF, Refusal, media_type
 from footfall_collector.serve.settings import Sender
+from footfall_collector.serve.spools import decode_chunk
 
 MAX_TRACES_BYTES = 32 << 20
 MAX_EVENTS_BYTES = 8 << 20
@@ -86,9 +86,8 @@ class Receiver:
         return Response(status_code=204)
 
     async def spool(self, request: Request, allowance: Allowance, sender: Sender) -> Response:
-        chunk = await allowance.decode(request, MAX_CHUNK_BYTES, _decode_chunk)
-        if chunk.process.fingerprint not in ("", fingerprint(self._key)):
-            raise Refusal(409, "another pseudonym key", "give the host and the collector the same FOOTFALL_KEY")
+        decoder = partial(decode_chunk, fingerprint=fingerprint(self._key), customer=sender.customer)
+        chunk = await allowance.decode(request, MAX_CHUNK_BYTES, decoder)
         await self._chunks.store(chunk, allowance.held)
         return Response(status_code=204)
 
@@ -102,14 +101,4 @@ class Receiver:
         return len(events)
 
     def _write_chunks(self, chunks: list[Chunk]) -> int:
-        from footfall_analyzer.drain import store_chunks
-
-        store_chunks(self._store, chunks)
-        return sum(chunk.span_count for chunk in chunks)
-
-
-def _decode_chunk(body: bytes) -> Chunk:
-    try:
-        return Chunk.parse(body)
-    except FootfallError as error:
-        raise Malformed(str(error)) from None
+        return store_chunks(self._store, chunks)

@@ -12,11 +12,15 @@ PROTOBUF = "application/x-protobuf"
 class Refusal(Exception):
     """`reason` is fixed text, which is logged and counted. `detail` may quote the request: only its sender gets it."""
 
-    def __init__(self, status: int, reason: str, detail: str = "", headers: dict[str, str] | None = None) -> None:
+    def __init__(
+        self, status: int, reason: str, detail: str = "", headers: dict[str, str] | None = None, subject: int = 0
+    ) -> None:
         super().__init__(f"{reason}: {detail}" if detail else reason)
         self.status = status
         self.reason = reason
         self.headers = headers or {}
+        self.subject = subject
+        """Identifies what was refused, where its sender is known to repeat it."""
         if status in (429, 503):
             self.headers["Retry-After"] = "1"
 

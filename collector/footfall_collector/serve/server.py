@@ -15,6 +15,7 @@ from starlette.responses import PlainTextResponse
 
 from footfall_agent.errors import FootfallError, UsageError
 from footfall_analyzer.config import Config, convert, read_config
+from footfall_analyzer.drain import drain
 from footfall_analyzer.workspace import Workspace, open_workspace
 from footfall_collector.logs import configure_logging
 from footfall_collector.serve.access import Access
@@ -34,6 +35,7 @@ def periodic_jobs(workspace: Workspace, application: Application) -> list[Job]:
     return [
         Job("health", 2, application.health.check),
         Job("rejections", 2, application.rejections.store),
+        Job("drain", 1, lambda: drain(workspace.store)),
     ]
 
 
