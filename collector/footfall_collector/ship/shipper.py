@@ -10,6 +10,7 @@ from pathlib import Path
 
 import structlog
 
+from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.reader import Pending, Spool
 from footfall_analyzer.source.unimported import Unimported
 from footfall_collector.ship.destinations import Destination
@@ -23,13 +24,32 @@ GROUP_BYTES = 16 << 20
 log = structlog.get_logger()
 
 
+class Sources:
+    """Adds the features of modules that were never imported. That reads the source, so a live part gets them rarely."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._renew()
+
+    def _renew(self) -> None:
+        self._unimported, self._since = Unimported(self._home), time.monotonic()
+        self._seen: set[Path] = set()
+
+    def described(self, item: Pending) -> Chunk:
+        if time.monotonic() > self._since + REST:
+            self._renew()
+        is_due = item.finished or item.path not in self._seen
+        self._seen.add(item.path)
+        return self._unimported.added_to(item.chunk) if is_due else item.chunk
+
+
 class Shipper:
     def __init__(
         self, home: Path, destinations: Sequence[Destination], stop: threading.Event, *, without_users: bool = False
     ) -> None:
         self.spans = 0
         self.spool = Spool(home)
-        self._home = home
+        self._sources = Sources(home)
         self._destinations = list(destinations)
         self._stop = stop
         self._without_users = without_users
@@ -95,9 +115,7 @@ class Shipper:
         self._tried = {path: moment for path, moment in self._tried.items() if moment > self._started - REST}
         self._kept = {path: error for path, error in self._kept.items() if path in self._tried}
         with self.spool.draining() as pending:
-            unimported = Unimported(self._home)
-            due = (self._prepared(item, unimported) for item in pending if self._is_due(item))
-            for group in _groups(due):
+            for group in _groups(map(self._prepared, filter(self._is_due, pending))):
                 self._deliver(group)
                 if self._stop.is_set() and not to_the_end:
                     return
@@ -106,8 +124,8 @@ class Shipper:
         has_news = bool(item.finished or item.chunk.records or item.chunk.losses)
         return item.path not in self._tried or (has_news and item.path not in self._kept)
 
-    def _prepared(self, item: Pending, unimported: Unimported) -> Pending:
-        chunk = unimported.added_to(item.chunk)
+    def _prepared(self, item: Pending) -> Pending:
+        chunk = self._sources.described(item)
         return replace(item, chunk=chunk.without_users() if self._without_users else chunk)
 
     def _deliver(self, group: list[Pending]) -> None:
