@@ -59,13 +59,12 @@ class Agent:
             except FootfallError as error:
                 self._complaints.append(str(error))
 
+    def reach_spool(self) -> None:
+        """Raises OSError. Done early, since the host may be about to give up the right to."""
+        self._folder.open()
+
     def start(self, live: bool) -> None:
         """With `live`, the host has been running for a while."""
-        try:
-            self._folder.open()
-        except OSError:
-            if live:
-                raise
         for complaint in self._complaints:
             self.out.lose("rejected", complaint)
         if self._calls:

@@ -35,6 +35,16 @@ def start() -> None:
         _forget(lambda name: name.partition(".")[0] == "footfall_agent")
 
 
+def serve(request: "dict[str, str] | None") -> str:
+    """Attach with these settings, or detach. Says what happened."""
+    if request is not None:
+        customer = os.environ.get("FOOTFALL_CUSTOMER")
+        load(dict(request, FOOTFALL_CUSTOMER=customer) if customer else request, live=True)
+        return "attached"
+    os.environ.pop("FOOTFALL_AGENT", None)  # Or the children that it starts from now on would have an agent.
+    return "detached" if running() and running().stop() else "had no agent"
+
+
 def running() -> "Any":
     """This interpreter's control.Control, if it has ever had an agent."""
     return getattr(sys.monitoring, "_footfall", None)

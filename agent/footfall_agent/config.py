@@ -67,7 +67,7 @@ class Pointcut(Entry):
     capture: tuple[tuple[str, Alternatives], ...] = ()
     pseudonymise: tuple[str, ...] = ()
     advice: str = ""
-    rename: str = ""
+    rename: tuple[str, ...] = ()
     into: str = ""
 
     def feature(self, module: str, qualname: str) -> str:
@@ -243,11 +243,11 @@ class _Reader:
         for name in pointcut.pseudonymise:
             if name not in capture and not pointcut.advice:
                 self._complain("pseudonymise", f"{name!r} is not captured{suggestion(name, list(capture))}")
-        pieces = placeholders(pointcut.rename)
-        if len(pieces) % 2 == 0:
-            self._complain("rename", "its braces do not pair up")
-        if hidden := set(pieces[1::2]) & set(pointcut.pseudonymise):
-            self._complain("rename", f"{min(hidden)!r} is pseudonymised, so it cannot be part of a name")
+        for pieces in map(placeholders, pointcut.rename):
+            if len(pieces) % 2 == 0:
+                self._complain("rename", "its braces do not pair up")
+            if hidden := set(pieces[1::2]) & set(pointcut.pseudonymise):
+                self._complain("rename", f"{min(hidden)!r} is pseudonymised, so it cannot be part of a name")
         if pointcut.into and (unused := fields.keys() & {"name", "rename", "sample"}):
             self._complain(min(unused), "a pointcut with `into` makes no span, so this key has no meaning")
         return pointcut

@@ -4,6 +4,8 @@ import atexit
 import os
 
 from footfall_agent.agent import Agent
+from footfall_agent.config import summary
+from footfall_agent.errors import FootfallError
 
 
 class Control:
@@ -15,6 +17,14 @@ class Control:
         atexit.register(self._at_exit)
 
     def start(self, agent: Agent, live: bool) -> None:
+        """A live process keeps the pointcuts that it has, unless the new ones can work."""
+        if live and agent.config.problems:
+            raise FootfallError(summary(agent.config.problems))
+        try:
+            agent.reach_spool()
+        except OSError:
+            if live:
+                raise
         self.stop()
         agent.start(live)
         self._agent = agent

@@ -65,7 +65,7 @@ KEYS: dict[str, dict[str, Key]] = {
         "capture": Key(kind="table", help="Attributes, each with an expression or a list of alternatives."),
         "pseudonymise": Key(kind="texts", help="Attributes that name a person, and are hashed like user."),
         "advice": Key(kind="text", help="Your module:function that turns a mapping of the arguments into attributes."),
-        "rename": Key(kind="text", help="Names each span by its attributes, as in '{method} {route}'."),
+        "rename": Key(kind="texts", help="Names each span by its attributes, as in '{method} {route}'."),
         "into": Key(kind="text", help="Make no span, and add the attributes to the running span of this name."),
     },
 }

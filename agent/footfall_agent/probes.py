@@ -94,6 +94,7 @@ class _Draft:
         self._enter += [*self._arguments(), *self._condition(late=False), "outer = current()", "scope = outer[2]"]
         self._enter += [
             *self._identity(context, "scope.person"),
+            *([] if self.constants["REQUEST"] else ["if scope is not ROOT: scope.offer(person, customer, ROOT)"]),
             "scope = Scope(person, customer or scope.customer, None if scope is ROOT else scope, REQUEST)",
             "place = (outer[0], outer[1], scope, outer[3])",
         ]
@@ -110,7 +111,11 @@ class _Draft:
         self._leave += self._condition(late=True)
         self._kept.append("host")
         fields = self._captures(pointcut)
-        self._leave += [f"host.attributes += {' + '.join(fields) or repr(b'')}"]
+        addition = f"host.attributes += {' + '.join(fields) or repr(b'')}"
+        if self._leave:
+            self._leave += [addition]
+        else:
+            self._enter += [addition, "return"]
 
     def span(self, pointcut: Pointcut) -> None:
         probes, marks, scope = self._probes, "outer[3]", "outer[2]"

@@ -8,6 +8,7 @@ from posix import urandom
 from time import monotonic
 
 from footfall_agent.attributes import MAX_CACHED, MAX_LENGTH, Attribute, People, identity_of, masked, name_of
+from footfall_agent.browsers import BROWSER_FROM, Browser
 from footfall_agent.config import Config, Pointcut, placeholders
 from footfall_agent.expressions import is_secret
 from footfall_agent.faults import FAILURES, pass_on_hosts
@@ -80,7 +81,8 @@ class Recorder:
         kind = (name, name in pointcut.pseudonymise)
         if not (attribute := self._attributes.get(kind)):
             safe = name in SAFE_ATTRIBUTES or name in self.config.safe
-            attribute = Attribute(masked(name)[:MAX_LENGTH], safe, self._people if kind[1] else None)
+            make = Browser if name == BROWSER_FROM else Attribute
+            attribute = make(masked(name)[:MAX_LENGTH], safe, self._people if kind[1] else None)
             if len(self._attributes) < MAX_CACHED:
                 self._attributes[kind] = attribute
         return attribute
@@ -136,7 +138,7 @@ def _not_imported(arguments: object) -> None:
 
 def description(name: str, origin: str, pointcut: Pointcut) -> Callable[[bytes], bytes]:
     """For attributes that may repeat a name or give the span its own: makes the rest of a record, after the error."""
-    pieces = [encoded(piece) for piece in placeholders(pointcut.rename)]
+    templates = [list(map(encoded, placeholders(template))) for template in pointcut.rename]
     usual, rest = encoded(name), b"%b%b%b%r" % (FIELD, encoded(origin), FIELD, 1 / pointcut.sample)
     known: dict[bytes, bytes] = {}
 
@@ -145,10 +147,8 @@ def description(name: str, origin: str, pointcut: Pointcut) -> Callable[[bytes],
             return described
         parts = fields.split(FIELD)
         attributes = dict(zip(parts[1::2], parts[2::2], strict=True))
-        try:
-            title = b"".join(attributes[piece] if at % 2 else piece for at, piece in enumerate(pieces))
-        except KeyError:
-            title = b""
+        pieces = next((pieces for pieces in templates if attributes.keys() >= {*pieces[1::2]}), [])
+        title = b"".join(attributes[piece] if at % 2 else piece for at, piece in enumerate(pieces))
         described = FIELD.join([b"", (title or usual) + rest, *map(FIELD.join, attributes.items())])
         if len(known) >= MAX_CACHED:
             known.clear()

@@ -24,11 +24,24 @@ class Scope:
 
     def learn(self, person: bytes | None, customer: bytes | None) -> None:
         """Change every scope out to the enclosing request, or only this one if there is no request."""
-        scopes = [self]
-        while not scopes[-1].is_request and (outer := scopes[-1].outer):
-            scopes.append(outer)
-        for scope in scopes if scopes[-1].is_request else [self]:
+        for scope in self._out_to_request() or [self]:
             scope.become(person or scope.person, customer or scope.customer)
+
+    def offer(self, person: bytes, customer: bytes | None, root: Scope) -> None:
+        """A request takes from the contexts inside it whatever it does not know yet."""
+        for scope in self._out_to_request():
+            scope.become(
+                person if scope.person == root.person else scope.person,
+                customer if customer and scope.customer == root.customer else scope.customer,
+            )
+
+    def _out_to_request(self) -> list[Scope]:
+        scopes = [self]
+        while not scopes[-1].is_request:
+            if not (outer := scopes[-1].outer):
+                return []
+            scopes.append(outer)
+        return scopes
 
     def lend(self) -> Scope | None:
         """A copy for a new thread, until this scope ends: the thread may be a worker that goes on to serve others."""

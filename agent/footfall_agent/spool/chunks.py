@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from footfall_agent.errors import FootfallError
-from footfall_agent.spool.layout import END, FIELD, HASHED, SPAN, SPAN_TAG, VERSION
+from footfall_agent.spool.layout import END, FIELD, HASHED, SPAN, SPAN_TAG, USER_AGENT, VERSION
 
 MAX_CHUNK_BYTES = 32 << 20
 CONTENT_TYPE = "application/vnd.footfall.chunk"
@@ -157,6 +157,7 @@ def _decoded(record: bytes, clock: float) -> Span:
     _, start, end, span_id, parent_id, trace_id = SPAN.unpack_from(record)
     person, customer, error, name, origin, weight, *rest = record[SPAN.size :].split(FIELD)
     pairs = dict(zip(rest[::2], rest[1::2], strict=True))
+    pairs.pop(USER_AGENT, None)
     start_ns = round(clock * 1e9) + round(start * 1e9)
     return Span(
         name=name.decode(),

@@ -17,10 +17,11 @@ DROPS, DROPS_AT = Struct("<QQ"), 16  # How many, and the Unix time of the latest
 PROGRESS, PROGRESS_AT = Struct("<QQ"), 32
 
 # Each record starts with a tag and ends with END, so the engine splits a part in one call and damage stays local.
-# No text can hold END, FIELD or HASHED, because UTF-8 never uses their bytes.
+# No text can hold END or the markers below, because UTF-8 never uses their bytes.
 END = b"\xfe\xfd\xfc\xfb\xfa\xf9\xf8\xf7"
 FIELD = b"\xff"
-HASHED = b"\xf6"
+HASHED = b"\xf6"  # Before a value that is a keyed hash.
+USER_AGENT = b"\xf5"  # The name of a header that becomes `browser` and its kin outside the host, and is not stored.
 
 # Then come the fields: person in decimal, customer, error, name, origin, weight, and each attribute's name and value.
 SPAN_TAG = b"S"

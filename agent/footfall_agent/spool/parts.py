@@ -36,10 +36,12 @@ class Descriptor:
 
     def is_open(self) -> bool:
         try:
-            return fstat(self.number)[1:3] == self._identity
+            if self.number >= 0 and fstat(self.number)[1:3] == self._identity:
+                return True
         except OSError as error:
             pass_on_hosts(error)
-            return False
+        self.number = -1  # The same file may be opened again under that number, by another Descriptor.
+        return False
 
     def __del__(self) -> None:
         try:

@@ -6,6 +6,7 @@ from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.reader import Pending, Spool
 from footfall_analyzer.drain.bookkeeping import store_losses, store_measurements
 from footfall_analyzer.drain.spans import store_spans
+from footfall_analyzer.source.unimported import Unimported
 from footfall_analyzer.store import Store
 
 __all__ = ["drain", "store_chunks", "store_received"]
@@ -21,8 +22,9 @@ def drain(store: Store) -> int:
         return 0
     spans = 0
     with spool.draining() as pending:
+        unimported = Unimported(store.home)
         for batch in _batches(pending):
-            spans += store_chunks(store, [item.chunk for item in batch], is_local=True)
+            spans += store_chunks(store, [unimported.added_to(item.chunk) for item in batch])
             for item in batch:
                 item.acknowledge()
     return spans
@@ -33,10 +35,10 @@ def store_received(store: Store, chunks: Iterable[bytes]) -> int:
     return store_chunks(store, [Chunk.parse(data) for data in chunks])
 
 
-def store_chunks(store: Store, chunks: Sequence[Chunk], is_local: bool = False) -> int:
-    """Returns the number of spans. `is_local` says that the paths in the chunks are this machine's."""
+def store_chunks(store: Store, chunks: Sequence[Chunk]) -> int:
+    """Returns the number of spans."""
     store_spans(store, chunks)
-    store_measurements(store, [chunk.process for chunk in chunks], is_local)
+    store_measurements(store, [chunk.process for chunk in chunks])
     store_losses(store, chunks)
     return sum(chunk.span_count for chunk in chunks)
 

@@ -10,21 +10,16 @@ _MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", 
 _LOSSES = ("source", "service", "customer", "kind", "reason", "origin", "id", "time", "count")
 
 
-def store_measurements(store: Store, processes: Sequence[Process], is_local: bool) -> None:
+def store_measurements(store: Store, processes: Sequence[Process]) -> None:
     """A process's features count from its start, since a function cannot run before it is loaded."""
     until: dict[tuple[str, str, str, str, float], float] = {}
     for process in processes:
-        for feature, customers in features_of(process, is_local).items():
+        for feature, customers in process.features.items():
             for customer in customers or [process.customer]:
                 period = (process.service, customer, feature, process.host, process.since)
                 until[period] = max(process.until, until.get(period, 0))
     rows = [("agent", *names, _moment(since), _moment(end)) for (*names, since), end in until.items()]
     store.insert("measurements", _MEASUREMENTS, rows)
-
-
-def features_of(process: Process, is_local: bool) -> dict[str, list[str]]:
-    """Each feature that the process would have recorded, and the customers it was limited to."""
-    return process.features
 
 
 def store_losses(store: Store, chunks: Sequence[Chunk]) -> None:

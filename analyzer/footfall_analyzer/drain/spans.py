@@ -7,6 +7,7 @@ from clickhouse_connect.driver.common import write_leb128
 
 from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.layout import END, SPAN_TAG
+from footfall_analyzer.drain.browsers import with_browsers
 from footfall_analyzer.events.writer import Batch, write
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
@@ -23,7 +24,7 @@ def store_spans(store: Store, chunks: Sequence[Chunk]) -> None:
         if chunk.records.startswith(SPAN_TAG) or END + SPAN_TAG in chunk.records:
             _add_string(rows, chunk.process.service.encode())
             rows += struct.pack("<d", chunk.process.clock)
-            _add_string(rows, chunk.records)
+            _add_string(rows, with_browsers(chunk).records)
     if rows:
         write(store, Batch(sql_beside(__file__, "spans"), _COLUMNS, data=rows, masked=True))
 
