@@ -21,7 +21,12 @@ from footfall_collector.otlp import json_form
 type Form = Literal["protobuf", "json"]
 
 MAX_AHEAD_SECONDS = 366 * 86_400
-INVALID_SPAN = "a span needs a trace id, a span id and a start between the year 2000 and a year from now"
+MAX_SPANS = 250_000
+MAX_SPAN_ATTRIBUTES = 1024
+INVALID_SPAN = (
+    "a span needs a trace id, a span id and a start between the year 2000 and a year from now,"
+    f" and may have at most {MAX_SPAN_ATTRIBUTES} attributes"
+)
 
 _TIED_CUSTOMER = "footfall.customer"
 _COLUMNS = (
@@ -59,9 +64,10 @@ def decode_export(body: bytes, form: Form, customer: str = "") -> Export:
     """Check a request. A `customer` overrides whatever its spans say."""
     if form == "json":
         document = json_form.decode(body)
-        counts = _keep_valid(document.resource_spans, digits_per_byte=2)
-        for each in document.resource_spans if customer else ():
-            each.resource.attributes.append(json_form.Attribute(_TIED_CUSTOMER, json_form.Value(customer)))
+        resources = document.resource_spans or []
+        counts = _keep_valid(resources, digits_per_byte=2)
+        for resource in resources if customer else ():
+            resource.add_attribute(_TIED_CUSTOMER, customer)
         return Export(form, msgspec.json.encode(document) + b"\n", *counts)
     try:
         message = ExportTraceServiceRequest.FromString(body)
@@ -80,14 +86,17 @@ def _keep_valid(resource_spans: Sequence[Any], digits_per_byte: int) -> tuple[in
     trace_id, span_id = 16 * digits_per_byte, 8 * digits_per_byte
     kept = removed = 0
     for resource in resource_spans:
-        for scope in resource.scope_spans:
-            spans = scope.spans
+        for scope in resource.scope_spans or ():
+            spans = scope.spans or []
+            if kept + removed + len(spans) > MAX_SPANS:
+                raise intake.Malformed(f"a request may have at most {MAX_SPANS:,} spans")
             valid = [
                 span
                 for span in spans
                 if len(span.trace_id) == trace_id
                 and len(span.span_id) == span_id
                 and earliest <= span.start_time_unix_nano <= latest
+                and len(span.attributes) <= MAX_SPAN_ATTRIBUTES
             ]
             kept += len(valid)
             if len(valid) < len(spans):

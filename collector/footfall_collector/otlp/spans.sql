@@ -8,15 +8,19 @@ WITH
             -- Reversed, so that the last of a name stands: the collector appends footfall.customer.
             mapFromArrays(
                 reverse(described.key),
-                reverse(arrayMap((s, i) -> coalesce(s, i, ''), described.value.stringValue, described.value.intValue))
+                reverse(arrayMap(
+                    (s, i) -> leftUTF8(coalesce(s, i, ''), {max_name:UInt32}),
+                    described.value.stringValue,
+                    described.value.intValue
+                ))
             ) AS given,
             given['service.name'] AS service_name,
             given['footfall.customer'] AS tied_customer,
             either(given['customer.id'], either(given['tenant.id'], {default_customer:String})) AS resource_customer,
             either(given['user.id'], given['enduser.id']) AS resource_user,
             given['footfall.key'] = {fingerprint:String} AS ours,
-            mapExtractKeyLike(given, 'service.version') AS version,
-            mapExtractKeyLike(given, 'deployment.environment%') AS environment
+            given['service.version'] AS version,
+            either(given['deployment.environment.name'], given['deployment.environment']) AS environment
         FROM file({data:String}, {format:String}, {structure:String})
         ARRAY JOIN resourceSpans.resource.attributes AS described, resourceSpans.scopeSpans AS scopes
     ),
@@ -61,7 +65,7 @@ SELECT
     fromUnixTimestamp64Micro(toInt64(intDiv(started, 1000)), 'UTC') AS time,
     cityHash64(trace_id, span_id) AS id,
     'otlp' AS source,
-    leftUTF8(service_name, {max_name:UInt32}) AS service,
+    service_name AS service,
     leftUTF8(
         either(tied_customer, either(own['customer.id'], either(own['tenant.id'], resource_customer))),
         {max_name:UInt32}
@@ -93,7 +97,7 @@ SELECT
                 AND NOT match(toLowCardinality(k), {columns:String})
                 -- What an agent of ours captured, a developer chose.
                 AND (ours OR k IN {safe_names:Array(String)} OR NOT match(toLowCardinality(k), {identifying:String})),
-            mapConcat(own, version, environment)
+            mapConcat(own, map('service.version', version, 'deployment.environment.name', environment))
         )
     ) AS attributes,
     greatest(1, least(1e9, ifNotFinite(toFloat32OrZero(own['footfall.weight']), 1))) AS weight,

@@ -29,7 +29,7 @@ from footfall_collector.serve.refusals import JSON, PROTOBUF, Refusal, media_typ
 from footfall_collector.serve.settings import Sender
 from footfall_collector.serve.spools import decode_chunk
 
-MAX_TRACES_BYTES = 32 << 20
+MAX_TRACES_BYTES = 16 << 20
 MAX_EVENTS_BYTES = 8 << 20
 
 _FORMS: dict[str, otlp.Form] = {PROTOBUF: "protobuf", JSON: "json"}
