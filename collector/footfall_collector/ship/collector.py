@@ -61,7 +61,7 @@ class Reply:
 
 
 class Collector:
-    at_once = 16  # The collector stores requests that arrive together in one write.
+    at_once = 64  # The collector stores requests that arrive together in one write.
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint

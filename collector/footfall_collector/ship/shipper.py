@@ -18,7 +18,7 @@ from footfall_collector.ship.retries import DeliveryError, OtherKey, Refused, Re
 
 INTERVAL = 1.0
 REST = 60.0  # Until an idle process's next sign of life, or the next try with a chunk that was rejected.
-GROUP_CHUNKS = 16
+GROUP_CHUNKS = 64
 GROUP_BYTES = 16 << 20
 
 log = structlog.get_logger()

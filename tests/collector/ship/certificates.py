@@ -12,7 +12,7 @@ class Certificates:
         self.cert, self.key = folder / "client.pem", folder / "client.key"
         self.authority.cert_pem.write_to_path(self.ca)
         self.authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(self.server)
-        client = self.authority.issue_cert("shipper.example")
+        client = self.authority.issue_cert("vendor")
         client.cert_chain_pems[0].write_to_path(self.cert)
         client.private_key_pem.write_to_path(self.key)
         self.options = ["--ca-file", self.ca, "--cert-file", self.cert, "--key-file", self.key]
