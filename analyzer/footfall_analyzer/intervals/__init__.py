@@ -6,11 +6,11 @@ from datetime import timedelta
 from string import Template
 from typing import Annotated
 
-from clickhouse_connect.driver.binding import format_query_value
 from msgspec import Meta
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Config, Section, Table, described, duration
+from footfall_analyzer.literals import literal
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
 
@@ -93,16 +93,16 @@ def _pairing(interval: Interval, details: Mapping[str, str]) -> str:
     events = interval.events
 
     def flags(names: Names) -> str:
-        return format_query_value([int(event in _listed(names)) for event in events])
+        return literal([int(event in _listed(names)) for event in events])
 
     return Template(sql_beside(__file__, "pairing")).substitute(
         details,
-        name=format_query_value(interval.name),
-        events=format_query_value(events),
-        starts=format_query_value(list(_listed(interval.start))),
+        name=literal(interval.name),
+        events=literal(events),
+        starts=literal(_listed(interval.start)),
         is_start=flags(interval.start),
         is_end=flags(interval.end),
         is_closer=flags(interval.closed_by),
-        key=", ".join(f"attributes[{format_query_value(name)}]" for name in _listed(interval.key)) or "0",
+        key=", ".join(f"attributes[{literal(name)}]" for name in _listed(interval.key)) or "0",
         timeout=duration(interval.timeout) // timedelta(microseconds=1) if interval.timeout else _FOREVER,
     )

@@ -1,0 +1,1 @@
+SELECT DISTINCT customer FROM pulls FINAL WHERE database = {database:String} AND ok AND customer != ''

@@ -1,0 +1,2 @@
+--: account
+-- SQLite has no accounts. Let Footfall read the files, and not write them.

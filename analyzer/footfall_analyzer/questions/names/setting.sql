@@ -1,0 +1,1 @@
+SELECT arrayJoin(mapKeys(defaults)) AS choice FROM snapshots WHERE latest
