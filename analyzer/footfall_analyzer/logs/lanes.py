@@ -1,0 +1,106 @@
+"""Reads files side by side. In each lane, one batch is parsed while the events of the one before are stored."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from footfall_analyzer.logs.config import Log
+from footfall_analyzer.logs.files import Moved
+from footfall_analyzer.logs.parsing import Parser
+from footfall_analyzer.logs.pieces import Piece
+from footfall_analyzer.logs.reading import Reading
+from footfall_analyzer.logs.selection import Selection
+from footfall_analyzer.logs.storing import store_events, store_losses, store_measurements
+from footfall_analyzer.logs.streams import save_streams
+from footfall_analyzer.store import Store
+
+# Together these bound the memory of a run.
+MAX_LANES = 3
+BATCH_BYTES = 32 << 20
+BATCH_LINES = 400_000
+WRITE_BYTES = 32 << 20
+
+
+@dataclass(slots=True)
+class Lanes:
+    store: Store
+    log: Log
+    selection: Selection
+    safe: Collection[str]
+    advance: Callable[[int], None]
+    _stopped: threading.Event = field(default_factory=threading.Event)
+
+    def read(self, readings: Sequence[Reading]) -> None:
+        """A file that is rotated before its turn is left unfinished."""
+        waiting = deque(sorted(readings, key=lambda reading: -reading.file.size))
+        is_small = sum(reading.file.size for reading in readings) < BATCH_BYTES // 8
+        count = 1 if is_small else min(len(readings), os.process_cpu_count() or 1, MAX_LANES)
+        with ThreadPoolExecutor(count, "lane") as pool:
+            try:
+                for lane in as_completed([pool.submit(self._run_lane, waiting) for _ in range(count)]):
+                    lane.result()
+            except BaseException:
+                self._stopped.set()
+                raise
+
+    def _run_lane(self, waiting: deque[Reading]) -> None:
+        events: list[pa.Table] = []
+        finished: list[Reading] = []
+        writing: Future[None] | None = None
+        with (
+            closing(Parser(self.store.local, self.log, self.selection)) as parser,
+            ThreadPoolExecutor(1, "writer") as writer,
+        ):
+            for batch in self._batches(waiting):
+                parsed = parser.parse([piece for _, piece in batch])
+                for index, (reading, piece) in enumerate(batch):
+                    reading.count(piece, parsed.tallies[index], parsed.clocks[index], index in parsed.multiline)
+                events.append(parsed.events)
+                finished += dict.fromkeys(reading for reading, _ in batch if reading.is_done)
+                if sum(table.nbytes for table in events) >= WRITE_BYTES:
+                    if writing:
+                        writing.result()
+                    writing = writer.submit(self._store, events, finished)
+                    events, finished = [], []
+            if writing:
+                writing.result()
+            self._store(events, finished)
+
+    def _batches(self, waiting: deque[Reading]) -> Iterator[list[tuple[Reading, Piece]]]:
+        # Each rule with nothing literal to look for may give an event for every line.
+        most_lines = BATCH_LINES // max(sum(not rule.search.literals for rule in self.log.event), 1)
+        batch: list[tuple[Reading, Piece]] = []
+        size = lines = 0
+        for reading in _taken_from(waiting):
+            with suppress(Moved):
+                for piece in reading.pieces(self.advance):
+                    if self._stopped.is_set():
+                        return
+                    batch.append((reading, piece))
+                    size, lines = size + len(piece.text), lines + piece.count
+                    if size >= BATCH_BYTES or lines >= most_lines:
+                        yield batch
+                        batch, size, lines = [], 0, 0
+        if batch:
+            yield batch
+
+    def _store(self, events: list[pa.Table], finished: list[Reading]) -> None:
+        """A stream is saved as finished only after all that came from it."""
+        if events:
+            store_events(self.store, self.log, pa.concat_tables(events), "log", self.safe)
+        tallies = [(reading.source, reading.total) for reading in finished]
+        store_losses(self.store, self.log, tallies, "log")
+        store_measurements(self.store, self.log, tallies, "log", self.selection)
+        save_streams(self.store, [reading.stream for reading in finished])
+
+
+def _taken_from(waiting: deque[Reading]) -> Iterator[Reading]:
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()

@@ -1,0 +1,49 @@
+"""Log lines that arrive as the messages of a queue."""
+
+import time
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from hashlib import sha256
+
+from footfall_analyzer.logs.config import Log
+from footfall_analyzer.logs.content import is_wide
+from footfall_analyzer.logs.listing import default_customer
+from footfall_analyzer.logs.parsing import Parser
+from footfall_analyzer.logs.pieces import Piece, Source, cleaned
+from footfall_analyzer.logs.storing import store_events, store_losses, store_measurements
+from footfall_analyzer.logs.tally import Tally
+from footfall_analyzer.store import Store
+
+
+def store_lines(
+    store: Store,
+    log: Log,
+    customer: str,
+    messages: Sequence[tuple[str | int, bytes]],
+    safe: Collection[str] = (),
+    origin: str = "queue",
+) -> Tally:
+    """Store the events in messages, each an id that is the same in every delivery and one or more whole records.
+
+    Doing so again changes nothing.
+    """
+    if not messages:
+        return Tally()
+    customer = customer or default_customer(log)
+    seen = [(1, int(time.time() // 86_400))]
+    sources = [Source(_stream(log.name, customer, id), origin, customer, seen) for id, _ in messages]
+    pieces = [
+        Piece(source, 1, *cleaned(body.decode(log.codec, "replace").encode() if is_wide(log.codec) else body, log))
+        for source, (_, body) in zip(sources, messages, strict=True)
+    ]
+    with closing(Parser(store.local, log)) as parser:
+        parsed = parser.parse(pieces)
+    total = sum(parsed.tallies, Tally())
+    store_events(store, log, parsed.events, "queue", safe)
+    store_losses(store, log, zip(sources, parsed.tallies, strict=True), "queue")
+    store_measurements(store, log, [(Source(_stream(log.name, origin), origin, customer, seen), total)], "queue")
+    return total
+
+
+def _stream(*parts: str | int) -> int:
+    return int.from_bytes(sha256(repr(parts).encode()).digest()[:8])

@@ -1,0 +1,28 @@
+-- A row for each event, and one with the rule 0 for each line that starts no record.
+SELECT
+    n,
+    rule,
+    $hour AS hour,
+    $offset AS offset,
+    $outputs
+FROM (
+    SELECT n, rule, header, $found AS found, $stamp AS stamp
+    FROM (
+        SELECT n, line, header, $message AS message, $whole AS whole, arrayJoin(if(is_record, $candidates, [0])) AS rule
+        FROM (
+            SELECT n, line, rest, is_record, $header AS header
+            FROM (SELECT n, line, rest, $is_record AS is_record FROM ($lines))
+            WHERE NOT is_record OR $may_be_event
+        )
+    )
+    WHERE rule = 0 OR notEmpty(found)
+)
+SETTINGS
+    max_threads = 1,
+    max_block_size = 16384,
+    input_format_parallel_parsing = 0,
+    short_circuit_function_evaluation = 'force_enable',
+    compile_expressions = 0,
+    compile_regular_expressions = $compile,
+    min_count_to_compile_regular_expression = 0,
+    output_format_arrow_compression_method = 'none'
