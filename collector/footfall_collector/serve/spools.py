@@ -19,10 +19,10 @@ def decode_chunk(body: bytes, fingerprint: str, customer: str) -> Chunk:
         raise Refusal(400, "damaged chunk", str(error), subject=subject) from None
     if chunk.process.fingerprint not in ("", fingerprint):
         raise Refusal(409, "another pseudonym key", "give the host and the collector the same FOOTFALL_KEY")
-    return _filed_under(chunk, customer) if customer else chunk
+    return filed_under(chunk, customer) if customer else chunk
 
 
-def _filed_under(chunk: Chunk, customer: str) -> Chunk:
+def filed_under(chunk: Chunk, customer: str) -> Chunk:
     records, name = [], customer.encode()
     for record in chunk.records.split(END):
         if record.startswith(SPAN_TAG) and len(fields := record[SPAN.size :].split(FIELD, 2)) == 3:
