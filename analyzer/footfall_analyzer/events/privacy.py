@@ -21,7 +21,10 @@ def masked(text: str) -> str:
 MASK_PARAMETERS = {f"mask_{number}": pattern for number, (pattern, _) in enumerate(MASKS)}
 
 _ATTRIBUTES = f"""mapApply(
-    (k, v) -> ({masked("k")}, if(has({{safe:Array(String)}}, k), toValidUTF8(v), {masked("v")})),
+    (k, v) -> (
+        CAST({masked("toLowCardinality(k)")}, 'String'),
+        if(has({{safe:Array(String)}}, k), toValidUTF8(v), {masked("v")})
+    ),
     mapFilter((k, v) -> k != 'message', CAST(raw.attributes, 'Map(String, String)'))
 )"""
 

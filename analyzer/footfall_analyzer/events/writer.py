@@ -33,6 +33,8 @@ def write(store: Store, batch: Batch, safe: Collection[str] = ()) -> None:
     privacy = PrivacyStep(batch.columns, batch.masked)
     erased = erasures(store)
     select = erased.without(privacy.around(batch.select), privacy.columns)
+    # Merging a batch's long expressions takes longer than it saves.
+    select += "\nSETTINGS query_plan_merge_expressions = 0"
     with nullcontext("") if batch.data is None else staged(batch.data) as path:
         parameters = {**batch.parameters, **privacy.parameters(store, safe), **erased.parameters, "data": path}
         try:

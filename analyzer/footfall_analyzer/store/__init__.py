@@ -23,6 +23,7 @@ class Store(Tables):
     def __init__(self, home: Path, url: str | None = None) -> None:
         homes.create(str(home))
         self.home = home
+        self.is_embedded = not url
         self._backend = Server(url) if url else Embedded(home / "store")
         super().__init__(self._backend.call)
 

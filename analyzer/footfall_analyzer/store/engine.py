@@ -30,6 +30,9 @@ MAX_EXPORT_BYTES = 4 << 30
 _EVERYONE: Settings = {
     "distributed_product_mode": "global",
     "do_not_merge_across_partitions_select_final": 1,
+    "max_ast_elements": 1_000_000,
+    "max_expanded_ast_elements": 5_000_000,
+    "max_query_size": 64 << 20,
     "session_timezone": "UTC",
 }
 _READER: Settings = _EVERYONE | {"max_execution_time": MAX_SECONDS, "max_memory_usage": MAX_MEMORY}
@@ -52,7 +55,6 @@ _SETTINGS: dict[Role, Settings] = {
         "async_insert": 0,
         "distributed_foreground_insert": 1,
         "max_partitions_per_insert_block": 0,
-        "max_query_size": 64 << 20,
         "mutations_sync": 2,
     },
     Role.ANALYST: {**_READER, "max_result_rows": MAX_ROWS, "readonly": 1},
