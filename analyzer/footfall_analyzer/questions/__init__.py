@@ -1,7 +1,7 @@
 """Questions and their answers. The command line, the Python API and the dashboard all call these functions."""
 
 from footfall_analyzer.questions.answer import Answer, Basis, Layout, Note
-from footfall_analyzer.questions.asking import ask, sql_for
+from footfall_analyzer.questions.asking import ask, prepare, sql_for
 from footfall_analyzer.questions.files import Question, parse_question
 from footfall_analyzer.questions.library import Catalogue, read_catalogue
 from footfall_analyzer.questions.parameters import Parameter
@@ -22,6 +22,7 @@ __all__ = [
     "known_customers",
     "known_groups",
     "parse_question",
+    "prepare",
     "read_catalogue",
     "sql_for",
 ]

@@ -19,7 +19,7 @@ type Kind = Literal["text", "number", "boolean", "date", "time"]
 class Note(msgspec.Struct, frozen=True):
     """A reason to read the answer with care."""
 
-    kind: Literal["estimate", "dropped", "rejected", "incomplete", "folded", "unmeasured", "silent", "unknown"]
+    kind: Literal["estimate", "dropped", "rejected", "incomplete", "folded", "unmeasured", "silent", "stale"]
     text: str
     count: int = 0
 

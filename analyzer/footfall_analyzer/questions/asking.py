@@ -4,11 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from footfall_agent.errors import UsageError
+from footfall_analyzer import summaries
 from footfall_analyzer.customers import read_directory
 from footfall_analyzer.literals import identifier, literal
 from footfall_analyzer.questions import compose, sqltext
@@ -22,78 +23,101 @@ from footfall_analyzer.questions.library import read_catalogue
 from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.questions.pickers import customers_in
 from footfall_analyzer.questions.request import Request
-from footfall_analyzer.questions.scope import Scope
+from footfall_analyzer.questions.scope import ANSWERS, Scope
 from footfall_analyzer.questions.sqltext import nested
 from footfall_analyzer.store import Store, StoreError, StoreUnavailable
 from footfall_analyzer.store.readonly import read
 from footfall_analyzer.workspace import Workspace
 
 MAX_SEPARATE_SEGMENTS = 50
+_NUMBER = re.compile(r"(LowCardinality\(|Nullable\()*(U?Int\d|Float|Decimal|Nothing)")
 
 
 @dataclass(frozen=True, slots=True)
-class _Plan:
-    question: Question
-    body: str
+class _Asked:
+    """A request once it is checked. A comparison has two scopes."""
+
+    request: Request
+    subject: Subject
     scopes: tuple[Scope, ...]
-    sql: str
-    layout: Layout | None = None
 
 
 def ask(workspace: Workspace, request: Request, draft: Question | None = None) -> Answer:
     """The answer to a request. A `draft` stands in for the request's question, to try one that is not saved."""
-    store = workspace.store
-    plan = _plan(workspace, request, draft)
-    question = plan.question
-    with _blaming(question, request, store):
-        result = read(store, plan.sql)
-    if not question.built_in:
-        check_disclosure(store, question, plan.body, plan.scopes, result)
-    kinds = kinds_of(result)
-    numbers = [name for name, kind in zip(result.columns, kinds, strict=True) if kind == "number"]
-    folded = sum(row[FOLDED] or 0 for row in result.records()) if FOLDED in numbers else 0
-    subject = Subject(question, compose.values_of(question, request.parameters), plan.body)
-    given = {name: as_typed(value) for name, value in compose.with_defaults(question, request.parameters).items()}
-    return Answer(
-        request=structs.replace(request, parameters=given),
-        title=question.titled(given),
-        columns=result.columns,
-        kinds=kinds,
-        rows=tuple(tuple(map(as_cell, row)) for row in result.rows),
-        layout=plan.layout
-        or layout_of(question, request.measure, plan.scopes[0].split_column, result.columns, numbers),
-        basis=basis_of(store, subject, plan.scopes[0], int(folded)),
-        sql=plan.sql,
-        compared_with=basis_of(store, subject, plan.scopes[1]) if request.compare else None,
-    )
+    store, plain = workspace.store, _checked(workspace, request, draft)
+    quick = replace(plain, scopes=tuple(scope.summarised(store) for scope in plain.scopes))
+    if any(scope.summaries for scope in quick.scopes):
+        answer = _answer(workspace, quick)
+        if all(summaries.are_stored(store, scope.period.zone.key, scope.summaries) for scope in quick.scopes):
+            # Summaries come and go, so the SQL that is shown reads the events.
+            return structs.replace(answer, sql=_query(store, plain)[0])
+    return _answer(workspace, plain)
 
 
 def sql_for(workspace: Workspace, request: Request, draft: Question | None = None) -> str:
-    """The query that `ask` would run. It gives the same rows in `footfall sql`."""
-    return _plan(workspace, request, draft).sql
+    """A query that gives the answer's rows in `footfall sql`."""
+    return _query(workspace.store, _checked(workspace, request, draft))[0]
 
 
-def _plan(workspace: Workspace, request: Request, draft: Question | None) -> _Plan:
-    store, catalogue = workspace.store, read_catalogue(workspace.config)
+def prepare(workspace: Workspace) -> int:
+    """Summarise the months that are due, which makes answers faster. It is cheap when there are none."""
+    try:
+        return summaries.summarise(workspace.store, workspace.config.get(ANSWERS).timezone)
+    except StoreError:  # A full disk, or an account that may only read. The answers are the same without.
+        return 0
+
+
+def _checked(workspace: Workspace, request: Request, draft: Question | None) -> _Asked:
+    catalogue = read_catalogue(workspace.config)
     question = draft or catalogue[request.question]
     catalogue.check_uses(question)
-    body = compose.body(question, request.parameters, catalogue)
-    # Two customers have no row in common if rows are per customer.
+    given = {name: as_typed(value) for name, value in compose.with_defaults(question, request.parameters).items()}
+    subject = Subject(question, compose.values_of(question, given), compose.body(question, given, catalogue))
+    # Split by customer, two sets of customers would have no row in common.
     default_split = "" if "=" in request.compare or request.compare == "all" else question.by
-    scope = Scope.of(request, workspace.config, read_directory(store), default_split)
-    segmented = "segment" in sqltext.words(question.sql)
-    sql = _split(store, body, scope, segmented)
-    if not request.compare:
-        return _Plan(question, body, (scope,), sql)
-    sides = scope, other_scope(scope, request.compare)
+    scope = Scope.of(request, workspace.config, read_directory(workspace.store), default_split)
+    scopes = (scope, other_scope(scope, request.compare)) if request.compare else (scope,)
+    return _Asked(structs.replace(request, parameters=given), subject, scopes)
+
+
+def _answer(workspace: Workspace, asked: _Asked) -> Answer:
+    store, request, subject, question = workspace.store, asked.request, asked.subject, asked.subject.question
+    scope, *other = asked.scopes
+    sql, layout = _query(store, asked)
     with _blaming(question, request, store):
+        result = read(store, sql)
+    if not question.built_in:
+        check_disclosure(store, question, subject.body, asked.scopes, result)
+    kinds = kinds_of(result)
+    numbers = [name for name, kind in zip(result.columns, kinds, strict=True) if kind == "number"]
+    folded = sum(row[result.columns.index(FOLDED)] or 0 for row in result.rows) if FOLDED in numbers else 0
+    return Answer(
+        request=request,
+        title=question.titled(request.parameters),
+        columns=result.columns,
+        kinds=kinds,
+        rows=tuple(tuple(map(as_cell, row)) for row in result.rows),
+        layout=layout or layout_of(question, request.measure, scope.split_column, result.columns, numbers),
+        basis=basis_of(workspace, subject, scope, int(folded)),
+        sql=sql,
+        compared_with=basis_of(workspace, subject, other[0]) if other else None,
+    )
+
+
+def _query(store: Store, asked: _Asked) -> tuple[str, Layout | None]:
+    """The SQL, and its layout if that had to be known first."""
+    question = asked.subject.question
+    segmented = "segment" in sqltext.words(question.sql)
+    sql, *other = (_split(store, asked.subject.body, scope, segmented) for scope in asked.scopes)
+    if not other:
+        return sql, None
+    with _blaming(question, asked.request, store):
         types = {name: kind for name, kind, *_ in read(store, f"DESCRIBE {nested(sql)}").rows}
-    numbers = [name for name, kind in types.items() if re.match(r"(\w+\()*(U?Int\d|Float|Decimal|Nothing)", kind)]
-    layout = layout_of(question, request.measure, scope.split_column, list(types), numbers)
-    values = compose.values_of(question, request.parameters)
-    unit = next((str(values[name]) for name, each in question.parameters.items() if each.type == "period"), "day")
-    queries = sql, _split(store, body, sides[1], segmented)
-    return _Plan(question, body, sides, *side_by_side(sides, queries, layout, unit, FOLDED in numbers))
+    numbers = [name for name, kind in types.items() if _NUMBER.match(kind)]
+    first, second = asked.scopes
+    layout = layout_of(question, asked.request.measure, first.split_column, list(types), numbers)
+    unit = [*asked.subject.named("period"), "day"][0]
+    return side_by_side((first, second), (sql, other[0]), layout, unit, FOLDED in numbers)
 
 
 def _split(store: Store, body: str, scope: Scope, segmented: bool) -> str:

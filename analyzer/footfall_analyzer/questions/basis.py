@@ -1,32 +1,27 @@
-"""What an answer rests on, and the reasons to read it with care."""
+"""What an answer rests on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from footfall_agent.errors import suggestion
+from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
-from footfall_analyzer.questions import compose, sqltext
+from footfall_analyzer.questions import compose, notes, sqltext
 from footfall_analyzer.questions.answer import Basis, Note, counted
 from footfall_analyzer.questions.files import Question
 from footfall_analyzer.questions.parameters import Given
 from footfall_analyzer.questions.pickers import names_of
 from footfall_analyzer.questions.scope import Scope
-from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Row, Store
 from footfall_analyzer.store.readonly import read
+from footfall_analyzer.workspace import Workspace
 
-_LISTED = 5
-_LOSSES = {
-    "dropped": ("span", "dropped in this period, so counts may be too low"),
-    "rejected": ("record", "rejected in this period, so counts may be too low"),
-    "incomplete": ("event", "stored without an attribute in this period"),
-}
+_EVENTS = {"events", "counted_rows", "intervals"}
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A question with its parameters' values."""
+    """A question with its parameters' values, and its query."""
 
     question: Question
     values: Mapping[str, Given]
@@ -37,94 +32,67 @@ class Subject:
         return [str(name) for value in values for name in (value if isinstance(value, tuple) else [value]) if name]
 
 
-def basis_of(store: Store, subject: Subject, scope: Scope, folded: int = 0) -> Basis:
-    events = subject.named("event", "events")
-
-    def rows(name: str) -> list[Row]:
-        sql = sqltext.filled(sql_beside(__file__, name), {"names": literal(events)})
-        return read(store, compose.scoped(sql, scope)).rows
-
-    found, caveats = rows("basis"), rows("caveats")
+def basis_of(workspace: Workspace, subject: Subject, scope: Scope, folded: int = 0) -> Basis:
+    """An answer from settings alone rests on the customers who were pulled, and any other on those who sent events."""
+    store = workspace.store
+    tables = sqltext.tables("\n".join([subject.body, *compose.relations_in(subject.body).values()]))
+    from_pulls = "snapshots" in tables
+    from_events = not from_pulls or bool(tables & _EVENTS)
+    settings = subject.named("setting")
+    found = _ground(store, scope, "events" if from_events else "pulls", settings=settings)
     reporting = {customer for customer, *_ in found} - {""}
     listed = scope.directory.customers.keys() - set(scope.directory.test)
     known = reporting.union(listed if scope.members is None else scope.members)
     users = sum(row[1] for row in found)
     first, last = min((row[2] for row in found), default=None), max((row[3] for row in found), default=None)
-    seen = {name for row in found for name in row[5]}
-    measured = {name: since for what, name, _, since in caveats if what == "measured"}
-    notes = [
-        *_unmeasured(store, scope, [name for name in events if name not in seen], measured),
-        *_late(measured, scope.period.since or first),
-        *_silent(known - reporting),
-        *_sampled(sum(row[4] for row in found)),
-        *_losses(caveats),
-        *_folded(folded, subject.named("attribute")),
-    ]
-    everybody = f"{counted(users, 'active user')} at {counted(len(reporting), 'customer')}"
+
+    caveats = [*notes.silent(known - reporting), *notes.folded(folded, subject.named("attribute"))]
+    if from_events:
+        caveats += _event_notes(workspace, subject, scope, scope.period.since or first)
+    if from_pulls:
+        caveats += notes.stale({customer for (customer,) in _ground(store, scope, "failed_pulls", settings=settings)})
+    for kind in ("setting", "interval"):
+        if names := subject.named(kind):
+            declared = [each.name for each in read_intervals(workspace.config)] if kind == "interval" else []
+            caveats += notes.unknown(kind, names, declared or names_of(store, scope, kind))
+
+    everybody = f"{counted(users, 'active user' if from_events else 'user')} at {counted(len(reporting), 'customer')}"
     return Basis(
-        since=_text(scope.period.since),
-        until=_text(scope.period.until),
+        since=_text(scope.period.since, scope),
+        until=_text(scope.period.until, scope),
         timezone=scope.period.zone.key,
-        first_seen=_text(first and first.astimezone(scope.period.zone)),
-        last_seen=_text(last and last.astimezone(scope.period.zone)),
+        first_seen=_text(first, scope),
+        last_seen=_text(last, scope),
         customers=scope.customers,
         groups=scope.groups,
         customers_reporting=len(reporting),
         customers_known=len(known),
         users=users,
-        denominator=f"{subject.question.denominator}; in all, {everybody}"
-        if subject.question.denominator
-        else everybody,
-        notes=tuple(notes),
+        denominator="; in all, ".join(filter(None, [subject.question.denominator, everybody])),
+        notes=tuple(caveats),
     )
 
 
-def _unmeasured(store: Store, scope: Scope, unseen: Sequence[str], measured: Mapping[str, datetime]) -> Iterator[Note]:
-    if names := [name for name in unseen if name not in measured]:
-        others = names_of(store, scope, "event")
-        for name in names:
-            text = f"{name!r} was not measured here, which does not mean that nobody used it{suggestion(name, others)}"
-            yield Note("unmeasured", text if text.endswith("?") else f"{text}.")
+def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: datetime | None) -> list[Note]:
+    events = subject.named("event", "events")
+    for interval in read_intervals(workspace.config):
+        events += interval.events if interval.name in subject.named("interval") else []
+    rows = _ground(workspace.store, scope, "caveats", events=events)
+    measured = {name: since for what, name, _, since in rows if what == "measured"}
+    seen = {name for what, name, *_ in rows if what == "seen"}
+    missing = [name for name in dict.fromkeys(events) if name not in seen and name not in measured]
+    return [
+        *notes.unmeasured(missing, names_of(workspace.store, scope, "event") if missing else []),
+        *notes.measured_late(measured, start),
+        *notes.sampled(sum(amount for what, _, amount, _ in rows if what in {"seen", "sampled"})),
+        *notes.losses([(what, reason, amount) for what, reason, amount, _ in rows]),
+    ]
 
 
-def _late(measured: Mapping[str, datetime], start: datetime | None) -> Iterator[Note]:
-    for name, since in measured.items():
-        if start and since - start > timedelta(days=1):
-            yield Note("unmeasured", f"{name!r} was measured only from {since.date()}.")
+def _ground(store: Store, scope: Scope, name: str, **lists: Sequence[str]) -> list[Row]:
+    sql = sqltext.filled(compose.files("grounds")[name], {key: literal(items) for key, items in lists.items()})
+    return read(store, compose.scoped(sql, scope)).rows
 
 
-def _silent(customers: set[str]) -> Iterator[Note]:
-    if customers:
-        names = ", ".join(sorted(customers)[:_LISTED]) + (", ..." if len(customers) > _LISTED else "")
-        text = f"No data from {counted(len(customers), 'customer')} in this period ({names}); that is not zero use."
-        yield Note("silent", text, len(customers))
-
-
-def _sampled(rows: int) -> Iterator[Note]:
-    if rows:
-        text = "Some events are samples: their calls are estimates, and their users and customers are lower bounds."
-        yield Note("estimate", text, rows)
-
-
-def _losses(caveats: Sequence[Row]) -> Iterator[Note]:
-    for kind in ("dropped", "rejected", "incomplete"):
-        reasons = sorted(((amount, reason) for what, reason, amount, _ in caveats if what == kind), reverse=True)
-        if total := sum(amount for amount, _ in reasons):
-            noun, effect = _LOSSES[kind]
-            causes = ", ".join(reason for _, reason in reasons[:_LISTED])
-            yield Note(kind, f"{counted(total, noun)} {effect} ({causes}).", total)
-
-
-def _folded(count: int, attributes: Sequence[str]) -> Iterator[Note]:
-    if count:
-        names = ", ".join(f'"{name}"' for name in attributes) or "its name"
-        text = (
-            f"{counted(count, 'value')} that fewer than three users share {'is' if count == 1 else 'are'} folded into"
-            f" (other). If the attribute never identifies a person, add {names} to `safe` under [privacy] in"
-            " footfall.toml."
-        )
-        yield Note("folded", text, count)
-
-
-def _text(moment: datetime | None) -> str | None:
-    return moment.isoformat() if moment else None
+def _text(moment: datetime | None, scope: Scope) -> str | None:
+    return moment.astimezone(scope.period.zone).isoformat() if moment else None

@@ -62,8 +62,11 @@ def body(question: Question, given: Mapping[str, Given], catalogue: Catalogue) -
 def scoped(sql: str, scope: Scope, select: str = "*") -> str:
     """A query that runs by itself. In it, `events` and the other relations hold only what is in the scope."""
     needed = relations_in(sql)
-    functions = {name: text for name, text in files("functions").items() if name in sqltext.words(sql)}
-    mentioned = sqltext.words("\n".join([sql, *needed.values(), *functions.values()]))
+    for name in needed.keys() & files("summarised").keys() if scope.summaries else ():
+        needed[name] = files("summarised")[name].replace("$plain", nested(needed[name]))
+    mentioned = sqltext.words("\n".join([sql, *needed.values()]))
+    functions = {name: text for name, text in files("functions").items() if name in mentioned}
+    mentioned |= sqltext.words("\n".join(functions.values()))
     parts = [f"{term} AS {name}" for name, term in scope.terms().items() if name in mentioned]
     parts += [f"{nested(text)} AS {name}" for name, text in functions.items()]
     parts += [f"{name} AS {nested(text)}" for name, text in needed.items()]
@@ -81,4 +84,5 @@ def relations_in(sql: str, reader: str = "") -> dict[str, str]:
 
 @cache
 def files(folder: str) -> Mapping[str, str]:
-    return {path.stem: path.read_text(encoding="utf-8") for path in Path(__file__).with_name(folder).glob("*.sql")}
+    paths = sorted(Path(__file__).with_name(folder).glob("*.sql"))
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}

@@ -53,7 +53,7 @@ class Question(Header, frozen=True, kw_only=True):
     built_in: bool = False
 
     def titled(self, values: Mapping[str, str]) -> str:
-        return re.sub(r"\{(\w+)}", lambda name: values.get(name[1], name[0]), self.title)
+        return re.sub(r"\{(\w+)}", lambda name: values.get(name[1], name[0]), self.title).strip()
 
     @property
     def used(self) -> dict[str, Use]:

@@ -55,4 +55,4 @@ def names_of(store: Store, scope: Scope, kind: str, owners: list[str] | None = N
 
 
 def _everything(workspace: Workspace) -> Scope:
-    return Scope.of(Request(""), workspace.config, read_directory(workspace.store))
+    return Scope.of(Request(""), workspace.config, read_directory(workspace.store)).summarised(workspace.store)

@@ -1,16 +1,18 @@
 """What an answer covers: a period, some customers, and how they are split."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
 from footfall_agent.errors import UsageError
 from footfall_agent.masks import SAFE_ATTRIBUTES
+from footfall_analyzer import summaries
 from footfall_analyzer.config import PRIVACY, Config, Section, Table, described
 from footfall_analyzer.customers import Directory
 from footfall_analyzer.literals import literal
 from footfall_analyzer.questions.periods import Period, time_zone
 from footfall_analyzer.questions.request import Request
+from footfall_analyzer.store import Store
 
 NO_GROUP = "(none)"
 
@@ -36,6 +38,8 @@ class Scope:
     groups: tuple[str, ...] = ()
     by: str = ""
     """Empty when customers are pooled; else `customer`, or the path of a group."""
+    summaries: Mapping[int, int] = field(default_factory=dict, compare=False)
+    """The months that are read from summaries, with their stamps."""
 
     @classmethod
     def of(cls, request: Request, config: Config, directory: Directory, default_split: str = "") -> Self:
@@ -67,6 +71,10 @@ class Scope:
     def segment_of(self, customer: str) -> str:
         return customer if self.by == "customer" else self.directory.split(self.by).get(customer, NO_GROUP)
 
+    def summarised(self, store: Store) -> Scope:
+        period = self.period
+        return replace(self, summaries=summaries.usable(store, period.zone.key, period.since, period.until))
+
     def narrowed_to(self, customers: list[str]) -> Scope:
         return replace(self, customers=tuple(customers), groups=(), by="")
 
@@ -74,12 +82,16 @@ class Scope:
         """The constants and functions, in SQL, through which relations and questions keep to the scope."""
         since, until, zone = self.period.since, self.period.until, literal(self.period.zone.key)
         bounds = [f"t {sign} {literal(moment)}" for sign, moment in ((">=", since), ("<", until)) if moment]
+        unsummarised = [f"toYYYYMM(t) NOT IN {literal(list(self.summaries))}"] if self.summaries else []
         members = self.members
         return {
             **self.directory.terms(),
             "period_since": literal(since) if since else "toDateTime64('1900-01-01', 6, 'UTC')",
             "period_until": literal(until) if until else "toDateTime64('2299-12-31', 6, 'UTC')",
             "in_period": f"(t -> {' AND '.join(bounds) or 'true'})",
+            "has_since": literal(since is not None),
+            "to_read": f"(t -> {' AND '.join([*bounds, *unsummarised]) or 'true'})",
+            "is_valid": f"((s, z) -> s IN {literal(list(self.summaries.values()))} AND z = {zone})",
             "in_scope": f"(c -> {'true' if members is None else f'c IN {literal(members)}'})",
             "is_split": literal(bool(self.by)),
             "segment_of": f"(c -> {self._segment()})",

@@ -48,5 +48,6 @@ def ask(show_sql: bool, format: str, config: Path | None, **options: Any) -> Non
         if show_sql and format != "json":
             click.echo(questions.sql_for(workspace, request))
             return
+        questions.prepare(workspace)
         answer = questions.ask(workspace, request)
     write_answer(answer, format)

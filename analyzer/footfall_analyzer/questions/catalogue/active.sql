@@ -9,9 +9,9 @@ period = { type = "period", choices = ["day", "week", "month", "quarter", "year"
 */
 SELECT
     segment,
-    toDate(dateTrunc({period}, time)) AS period,
+    toDate(dateTrunc({period}, day)) AS period,
     uniqExactIf(user_id, user_id != 0) AS users,
     uniqExactIf(customer, customer != '') AS customers
-FROM events
+FROM user_days
 GROUP BY segment, period
 ORDER BY segment, period

@@ -5,8 +5,8 @@ topic = "Features"
 denominator = "the features that were measured"
 */
 WITH
-    (SELECT groupUniqArray(segment) FROM usage WHERE is_split) AS reporting,
-    watched AS (
+    (SELECT groupUniqArray(segment) FROM users WHERE is_split) AS reporting,
+    armed AS (
         SELECT
             arrayJoin(if(is_split AND customer = '', reporting, [segment_of(customer)])) AS segment,
             feature,
@@ -19,7 +19,7 @@ SELECT
     feature,
     toDate(in_zone(greatest(min(since), period_since))) AS measured_from,
     toDate(in_zone(least(max(until), period_until - toIntervalSecond(1)))) AS measured_to
-FROM watched
+FROM armed
 WHERE (segment, feature) NOT IN (SELECT segment, name FROM usage)
 GROUP BY segment, feature
 ORDER BY segment, feature

@@ -2,5 +2,5 @@
 -- Sixteen hexadecimal digits are what a pseudonymised attribute holds.
 (attribute, shown) -> has(safe_attributes, attribute) OR (
     (uniqUpToIf(2)(user_id, user_id != 0) > 2 OR uniqUpToIf(2)(customer, user_id = 0 AND customer != '') > 2)
-    AND NOT match(shown, '^[0-9a-f]{16}$')
+    AND NOT match(shown, '\\b[0-9a-f]{16}\\b')
 )

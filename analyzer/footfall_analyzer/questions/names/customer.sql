@@ -1,1 +1,1 @@
-SELECT customer AS choice FROM usage UNION ALL SELECT customer FROM customers
+SELECT customer AS choice FROM users UNION ALL SELECT customer FROM customers UNION ALL SELECT customer FROM snapshots

@@ -1,0 +1,66 @@
+/*
+title = "Funnel: {steps}"
+description = "Where people abandon a task: the users who took each step, after those before it and within the window."
+topic = "Journeys"
+shape = "categories"
+keys = ["number", "step"]
+measure = "users"
+denominator = "the users who took the first step"
+
+[parameters]
+steps = { type = "events", min = 1, max = 32 }
+window = { type = "duration", default = "1d", description = "The most time from the first step to the last." }
+*/
+WITH
+    (
+        SELECT groupUniqArray(name)
+        FROM (SELECT name FROM events WHERE name IN {steps} UNION ALL SELECT feature FROM watched)
+        WHERE name IN {steps}
+    ) AS measured,
+    ((depth, starts) -> arrayConcat([0], arrayPopBack(starts), [depth + (starts[-1] != 0)])) AS advanced,
+    -- One number for each event, so that they sort by time and then by their place in a log.
+    by_user AS (
+        SELECT
+            segment,
+            arraySort(groupArray(
+                bitShiftLeft(toInt128(toUnixTimestamp64Micro(time)), 64) + (position * 64 + indexOf({steps}, name))
+            )) AS moments,
+            arrayMap(moment -> toInt64(bitShiftRight(moment, 64)), moments) AS times,
+            arrayMap(moment -> bitAnd(toUInt8(moment), 63), moments) AS kinds
+        FROM events
+        WHERE name IN {steps} AND user_id != 0
+        GROUP BY segment, user_id
+    ),
+    -- Step by step, each event gets the latest start from which the steps so far were taken before it, or 0.
+    -- The fold's state is that array, with the number of steps taken at its end.
+    reached AS (
+        SELECT
+            segment,
+            arrayFold(
+                (state, kind) -> advanced(state[-1], arrayFill(
+                    start -> start != 0,
+                    arrayMap(
+                        (k, t, start) -> if(k = kind AND t - start <= {window} * 1000, start, 0),
+                        kinds, times, arrayResize(state, length(times))
+                    )
+                )),
+                arrayMap(step -> indexOf({steps}, step), {steps}),
+                arrayPushBack(times, 0)
+            )[-1] AS depth
+        FROM by_user
+    ),
+    steps AS (
+        SELECT segment, number, countIf(depth >= number) AS took
+        FROM reached
+        ARRAY JOIN arrayEnumerate({steps}) AS number
+        GROUP BY segment, number
+    )
+SELECT
+    segment,
+    number,
+    {steps}[number] AS step,
+    if(hasAll(measured, arraySlice({steps}, 1, number)), took, NULL) AS users,
+    percent(users, max(took) OVER (PARTITION BY segment)) AS users_percent,
+    percent(users, lagInFrame(took, 1, took) OVER (PARTITION BY segment ORDER BY number)) AS of_previous_percent
+FROM steps
+ORDER BY segment, number

@@ -1,0 +1,44 @@
+/*
+title = "Events and visitors per {period}"
+description = "Traffic for each event, or for each page. Without --since, it covers the last stretch that has data."
+topic = "Activity"
+shape = "series"
+keys = ["period", "label"]
+
+[parameters]
+events = { type = "events", default = "", description = "By default, all." }
+attribute = { type = "attribute", default = "", description = "Count by this attribute, such as the page." }
+period = { type = "period", choices = ["minute", "hour"], default = "minute" }
+last = { type = "duration", default = "1h", description = "The stretch that is covered without --since." }
+*/
+WITH
+    (event -> empty({events}) OR event IN {events}) AS is_chosen,
+    (SELECT max(last) FROM usage WHERE is_chosen(name) AND NOT has_since) AS latest,
+    recent AS (
+        SELECT
+            segment,
+            toDateTime(dateTrunc({period}, time)) AS period,
+            if({attribute} = '', name, attributes[{attribute}]) AS raw,
+            customer,
+            user_id,
+            weight
+        FROM events
+        WHERE is_chosen(name) AND raw != ''
+            AND (has_since OR time >= dateTrunc({period}, latest - toIntervalMillisecond({last})))
+    ),
+    labels AS (
+        SELECT segment, raw, {attribute} = '' OR may_show({attribute}, raw) AS shown, min(period) AS first_period
+        FROM recent
+        GROUP BY segment, raw
+    )
+SELECT
+    segment,
+    period,
+    if(shown, raw, '(other)') AS label,
+    toUInt64(round(sum(weight))) AS events,
+    uniqExactIf(user_id, user_id != 0) AS visitors,
+    uniqExactIf(raw, NOT shown AND period = first_period) AS folded
+FROM recent
+JOIN labels USING (segment, raw)
+GROUP BY segment, period, label
+ORDER BY segment, period, label

@@ -1,8 +1,0 @@
-SELECT toString(kind) AS what, toString(reason) AS name, sum(count) AS amount, NULL AS since
-FROM losses
-GROUP BY kind, reason
-UNION ALL
-SELECT 'measured', feature, 0, in_zone(min(since))
-FROM measurements
-WHERE feature IN {names}
-GROUP BY feature

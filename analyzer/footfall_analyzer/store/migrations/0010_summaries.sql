@@ -1,0 +1,44 @@
+-- Summaries of months of events. They can be dropped at any time, and are made again. A stamp stands for a month's
+-- parts and for all else that the summary followed from, so a summary is either right or not used.
+CREATE TABLE IF NOT EXISTS summaries
+(
+    stamp UInt64 COMMENT 'Written last, and dropped first',
+    timezone LowCardinality(String)
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY stamp
+ORDER BY (stamp, timezone)
+SETTINGS $durable;
+
+CREATE TABLE IF NOT EXISTS feature_summaries
+(
+    stamp UInt64,
+    timezone LowCardinality(String),
+    name LowCardinality(String),
+    customer LowCardinality(String),
+    calls Float64,
+    first DateTime64(6, 'UTC'),
+    last DateTime64(6, 'UTC')
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY stamp
+ORDER BY (stamp, timezone, name, customer)
+SETTINGS $durable;
+
+CREATE TABLE IF NOT EXISTS user_summaries
+(
+    stamp UInt64,
+    timezone LowCardinality(String),
+    customer LowCardinality(String),
+    person UInt64,
+    lane LowCardinality(String) COMMENT 'Up to 64 features, as JSON',
+    features UInt64 COMMENT 'A bit for each feature of the lane that the user used',
+    eve Date COMMENT 'The day before the month',
+    days UInt64 COMMENT 'A bit for each local day on which they did, from the eve',
+    first DateTime64(6, 'UTC'),
+    last DateTime64(6, 'UTC')
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY stamp
+ORDER BY (stamp, timezone, customer, person, lane)
+SETTINGS $durable;

@@ -1,0 +1,1 @@
+INSERT INTO summaries SELECT {stamp:UInt64}, {timezone:String}
