@@ -18,6 +18,8 @@ class Choice:
     queries: Collection[str] = ()
     customers: Collection[str] = ()
     groups: Collection[str] = ()
+    without: Collection[str] = ()
+    """Customers to skip."""
 
     def databases_in(self, config: Config) -> list[Database]:
         """With only the chosen queries."""

@@ -60,7 +60,9 @@ def wanted_by(workspace: Workspace, choice: Choice) -> Callable[[str], bool]:
     directory = read_directory(workspace.store)
     groups = (directory.members(directory.group(group)) for group in choice.groups)
     chosen = set(map(directory.canonical, choice.customers)).union(*groups)
-    return lambda customer: not chosen or directory.canonical(customer) in chosen
+    return lambda customer: (
+        (name := directory.canonical(customer)) not in choice.without and (not chosen or name in chosen)
+    )
 
 
 def _from_all(workspace: Workspace, database: Database, wanted: Callable[[str], bool]) -> Iterator[list[Pulled]]:

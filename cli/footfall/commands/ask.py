@@ -28,9 +28,10 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.option("--compare", default="", metavar="WITH", help="previous, SINCE..UNTIL, customer=NAME, group=NAME or all.")
 @click.option("--measure", default="", metavar="COLUMN", help="The column to draw and to compare.")
 @click.option("--show-sql", is_flag=True, help="Print the query, for `footfall sql`, instead of its answer.")
+@click.option("--save", is_flag=True, help="Keep the answer, for `footfall runs`.")
 @format_option
 @config_option
-def ask(show_sql: bool, format: str, config: Path | None, **options: Any) -> None:
+def ask(show_sql: bool, save: bool, format: str, config: Path | None, **options: Any) -> None:
     """Answer a question. `footfall questions` lists them.
 
     \b
@@ -40,7 +41,7 @@ def ask(show_sql: bool, format: str, config: Path | None, **options: Any) -> Non
     footfall ask unused --format csv > unused.csv
     """
     from footfall.answers import write_answer
-    from footfall_analyzer import questions
+    from footfall_analyzer import questions, saved
     from footfall_analyzer.workspace import open_workspace
 
     request = questions.Request(**options)
@@ -49,5 +50,7 @@ def ask(show_sql: bool, format: str, config: Path | None, **options: Any) -> Non
             click.echo(questions.sql_for(workspace, request))
             return
         questions.prepare(workspace)
-        answer = questions.ask(workspace, request)
+        run, answer = saved.save(workspace, request) if save else (None, questions.ask(workspace, request))
     write_answer(answer, format)
+    if run:
+        click.echo(f"Saved as {run.id}.", err=True)

@@ -16,7 +16,7 @@ stays = "time-spent-by"
 */
 SELECT
     segment,
-    if({attribute} = '', '(all)', stays.value) AS value,
+    value,
     count AS closed,
     brief,
     percent(brief, count) AS percent,

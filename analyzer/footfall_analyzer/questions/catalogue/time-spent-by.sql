@@ -1,5 +1,5 @@
 /*
-title = "Time spent in {interval} by {attribute}"
+title = "Time spent in each kind of {interval}"
 description = "How long people stay in each module, or on each kind of card."
 topic = "Intervals"
 shape = "categories"
@@ -8,7 +8,7 @@ denominator = "the intervals that began in the period; lengths are of the closed
 
 [parameters]
 interval = { type = "interval" }
-attribute = { type = "attribute" }
+attribute = { type = "attribute", default = "", description = "what tells one kind from another" }
 within = { type = "duration", default = "5s", description = "the longest that counts as brief" }
 */
 WITH
@@ -29,7 +29,7 @@ WITH
     quantilesExactInclusiveIfMerge(0.5, 0.9)(its_lengths) AS lengths
 SELECT
     segment,
-    multiIf(raw = '', '(none)', shown, raw, '(other)') AS value,
+    multiIf({attribute} = '', '(all)', raw = '', '(none)', shown, raw, '(other)') AS value,
     sum(its_count) AS count,
     if(count > 0, round(lengths[1], 3), NULL) AS median_ms,
     if(count > 0, round(lengths[2], 3), NULL) AS p90_ms,

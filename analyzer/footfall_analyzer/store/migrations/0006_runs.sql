@@ -1,4 +1,4 @@
--- A saved answer, or a scheduled pull. It is written after its rows.
+-- A saved answer. It is written after its rows.
 -- Collectors that make the same scheduled run write the same id, and a success outranks a failure.
 CREATE TABLE IF NOT EXISTS runs
 (
