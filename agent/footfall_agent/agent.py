@@ -35,10 +35,10 @@ class Agent:
 
     def __init__(self, settings: Mapping[str, str], libraries: list[str]) -> None:
         home = settings["FOOTFALL_HOME"]
-        config = configs.load(settings["FOOTFALL_POINTCUTS"])
+        key = _key(settings)
+        config = configs.load(settings["FOOTFALL_POINTCUTS"], home)
         self.config = config = config.replace(customer=settings.get("FOOTFALL_CUSTOMER") or config.customer)
         self._complaints = ["pointcuts.toml has problems: run `footfall check`"] if config.problems else []
-        key = _key(settings)
         self._folder = Folder(home, config.spool_bytes, may_map=settings.get("FOOTFALL_SPOOL") != "write")
         self._recorder = Recorder(config, key, self._folder, _process(config, key))
         self.out = self._recorder.out

@@ -1,7 +1,5 @@
 """Turns the host's values into the bytes of a record, without running any of the host's code."""
 
-import re
-
 from footfall_agent.masks import EMAIL, IP_ADDRESS, MASKS
 from footfall_agent.pseudonyms import NOBODY, person
 from footfall_agent.spool.layout import FIELD, HASHED, encoded
@@ -9,12 +7,14 @@ from footfall_agent.spool.layout import FIELD, HASHED, encoded
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from re import Pattern
     from typing import Any
 
 MAX_LENGTH = 256
 MAX_CACHED = 1024
 _LONGEST_ADDRESS = 320
 _MASK = dict(MASKS)
+_compiled: dict[str, Pattern[str]] = {}
 
 # Classes are known by name, since importing their modules would take time and might not find the host's own.
 _KEPT: dict[tuple[str, str], str] = {
@@ -70,6 +70,15 @@ def identity_of(value: object) -> str:
     return text
 
 
+def pattern(source: str) -> Pattern[str]:
+    """`re` is the one module that the agent imports late: it is slow to load, and by then the host has loaded it."""
+    if source not in _compiled:
+        import re
+
+        _compiled[source] = re.compile(source, re.ASCII)
+    return _compiled[source]
+
+
 def masked(text: str) -> str:
     """The text without addresses. Of a long one, only the beginning."""
     if len(text) > MAX_LENGTH + _LONGEST_ADDRESS:
@@ -77,9 +86,9 @@ def masked(text: str) -> str:
         beginning = masked(text[: MAX_LENGTH + _LONGEST_ADDRESS])
         return beginning[: max(len(beginning) - _LONGEST_ADDRESS, beginning.rfind(">") + 1)]
     if "@" in text or "%40" in text:
-        text = re.sub(EMAIL, _MASK[EMAIL], text, flags=re.ASCII)
+        text = pattern(EMAIL).sub(_MASK[EMAIL], text)
     if text.count(".") > 2 or text.count(":") > 1:
-        text = re.sub(IP_ADDRESS, _MASK[IP_ADDRESS], text, flags=re.ASCII)
+        text = pattern(IP_ADDRESS).sub(_MASK[IP_ADDRESS], text)
     return text
 
 

@@ -57,10 +57,11 @@ def load(settings: "dict[str, str]", live: bool) -> None:
     sys.modules. So a host's own `token.py` or `wrapt.py` still wins, and what a host patches is not the agent's copy.
     In a live process other threads may be importing, so there only the agent's own modules go.
     """
-    before, path = set(sys.modules), sys.path[:]
+    before, path, no_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     hosts_own = _forget(lambda name: name.partition(".")[0] == "footfall_agent")
     try:
         if not live:
+            sys.dont_write_bytecode = False  # Compiling the agent at every start would double its share of the time.
             standard = os.path.dirname(os.__file__)
             sys.path[:] = [entry for entry in path if entry == standard or entry.endswith(("lib-dynload", ".zip"))]
         package = sys.modules["footfall_agent"] = type(sys)("footfall_agent")
@@ -74,7 +75,7 @@ def load(settings: "dict[str, str]", live: bool) -> None:
         if live:
             sys.modules.update(hosts_own)
         else:
-            sys.path[:] = path
+            sys.path[:], sys.dont_write_bytecode = path, no_bytecode
             _forget(lambda name: name not in before and name.partition(".")[0] != "encodings")
     control.start(agent, live)
 

@@ -1,8 +1,6 @@
 """The capture named `browser_from`, which takes a request's headers and keeps two things from them."""
 
-import re
-
-from footfall_agent.attributes import MAX_CACHED, Attribute
+from footfall_agent.attributes import MAX_CACHED, Attribute, pattern
 from footfall_agent.masks import EMAIL
 from footfall_agent.spool.layout import FIELD, USER_AGENT, encoded
 
@@ -32,9 +30,9 @@ class Browser(Attribute):
         if fields := self.known.get(both := f"\0{agent}\0{languages}"):
             return fields
         # A crawler gives its owner's address.
-        agent = re.sub(EMAIL, "", agent, flags=re.ASCII) if "@" in agent else agent
+        agent = pattern(EMAIL).sub("", agent) if "@" in agent else agent
         fields = FIELD + USER_AGENT + FIELD + encoded(agent) if agent else b""
-        if language := re.match(LANGUAGE, languages):
+        if language := pattern(LANGUAGE).match(languages):
             fields += FIELD + b"language" + FIELD + encoded(language[0])
         if len(self.known) >= MAX_CACHED:
             self.known.clear()

@@ -2,6 +2,7 @@
 
 import os
 
+from footfall_agent.documents import read_toml
 from footfall_agent.errors import suggestion
 from footfall_agent.expressions import Expression, parse_expression
 from footfall_agent.keys import KEYS, PRESETS, Key
@@ -12,8 +13,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-MAX_BYTES = 4 << 20
 
 type Alternatives = tuple[Expression, ...]
 type Table = dict[str, Any]
@@ -96,9 +95,9 @@ def locate(option: str | None = None) -> str:
     return option or os.environ.get("FOOTFALL_POINTCUTS") or "pointcuts.toml"
 
 
-def load(path: str) -> Config:
-    """Never raises for a bad or missing file: see `problems`."""
-    reader = _Reader(path)
+def load(path: str, home: str | None = None) -> Config:
+    """Never raises for a bad or missing file: see `problems`. With a home, the next load is quicker."""
+    reader = _Reader(path, home)
     document = reader.document(path)
     agent = reader.agent(document.get("agent", {}))
     safe = set(agent.get("safe", ()))
@@ -132,7 +131,8 @@ def placeholders(template: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, home: str | None) -> None:
+        self._home = home
         self.contexts: list[Context] = []
         self.pointcuts: list[Pointcut] = []
         self.problems: list[Problem] = []
@@ -143,20 +143,12 @@ class _Reader:
         self.problems.append(Problem(file=self._path, entry=self._entry, key=key, message=message))
 
     def document(self, path: str) -> Table:
-        import tomllib  # Slow to import, and `run` often has no need of it.
-
         self._entry = ""
         try:
-            with open(path, "rb") as file:
-                content = file.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
-                raise ValueError(f"the file is larger than {MAX_BYTES >> 20} MiB")
-            document = tomllib.loads(content.decode().removeprefix("\ufeff"))
+            document = read_toml(path, self._home)
         except OSError as error:
             self._complain("", str(error.strerror))
-        except UnicodeDecodeError:
-            self._complain("", "the file is not UTF-8 text; save it again as UTF-8")
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             self._complain("", str(error))
         else:
             for name in sorted(document.keys() - KEYS.keys()):

@@ -4,8 +4,8 @@ They are on the path of every span, which is why they repeat their guard and sha
 """
 
 import sys
+from _functools import partial  # type: ignore[import-not-found]
 from _weakref import ref
-from functools import partial
 
 from footfall_agent.attributes import name_of
 from footfall_agent.errors import FootfallError

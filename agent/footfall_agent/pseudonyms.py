@@ -1,10 +1,14 @@
 """The key, and the keyed hash that stands in for a person's name."""
 
-import hmac
 import os
 
 from footfall_agent.errors import UsageError
 from footfall_agent.home import create
+
+try:
+    from _hmac import compute_digest as digest  # type: ignore[import-not-found]
+except ImportError:  # It is only there to spare the host's start the loading of OpenSSL.
+    from hmac import digest
 
 MIN_KEY_LENGTH = 32
 NOBODY = 0
@@ -45,9 +49,9 @@ def person(key: bytes, name: str) -> int:
     """The first 64 bits of the name's HMAC-SHA-256, little-endian, or NOBODY for an empty name."""
     if not name:
         return NOBODY
-    return int.from_bytes(hmac.digest(key, name.encode(errors="surrogatepass"), "sha256")[:8], "little")
+    return int.from_bytes(digest(key, name.encode(errors="surrogatepass"), "sha256")[:8], "little")
 
 
 def fingerprint(key: bytes) -> str:
     """Tells two keys apart, and reveals nothing about either."""
-    return hmac.digest(key, b"\0fingerprint", "sha256")[:8].hex()
+    return bytes.hex(digest(key, b"\0fingerprint", "sha256")[:8])

@@ -1,7 +1,7 @@
 """Carries who is acting into other threads, which Python starts with an empty context."""
 
+from _functools import partial  # type: ignore[import-not-found]
 from _weakref import ref
-from functools import partial
 
 from footfall_agent.recorder import Call, Probe, Recorder
 from footfall_agent.scopes import Place

@@ -5,8 +5,11 @@ import os
 import sys
 
 import footfall_agent
+from footfall_agent import config
 from footfall_agent import home as homes
 from footfall_agent.errors import FootfallError
+from footfall_agent.pseudonyms import load_key
+from footfall_agent.spool import layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ def settings(pointcuts: str | None) -> dict[str, str]:
     libraries = [entry for entry in sys.path if os.path.isdir(os.path.join(entry, "wrapt"))]
     return {
         "FOOTFALL_HOME": homes.locate(),
-        "FOOTFALL_POINTCUTS": os.path.abspath(pointcuts or os.environ.get("FOOTFALL_POINTCUTS") or "pointcuts.toml"),
+        "FOOTFALL_POINTCUTS": os.path.abspath(config.locate(pointcuts)),
         "FOOTFALL_LIBRARIES": libraries[0] if libraries else "",
     }
 
@@ -35,13 +38,10 @@ def launch(command: list[str], pointcuts: str | None = None) -> NoReturn:
     variables = settings(pointcuts)
     inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry != STARTUP]
     variables |= {"FOOTFALL_AGENT": "1", "PYTHONPATH": os.pathsep.join([STARTUP, *inherited * any(inherited)])}
-    try:
-        warning = _check(variables["FOOTFALL_POINTCUTS"], variables["FOOTFALL_HOME"])
-    except (OSError, ValueError, FootfallError) as error:
-        warning = f"{error}; the service starts, but may not be measured"
+    warning = _check(variables["FOOTFALL_POINTCUTS"], variables["FOOTFALL_HOME"])
     if warning and sys.stderr:
         print(f"footfall: {warning}", file=sys.stderr, flush=True)
-    if os.geteuid() == 0:
+    if os.geteuid() == 0 and "FOOTFALL_KEY" not in os.environ:
         variables |= _key_for_other_accounts(variables["FOOTFALL_HOME"])
     for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
         _signal.signal(ignored_by_python, _signal.SIG_DFL)
@@ -53,20 +53,19 @@ def launch(command: list[str], pointcuts: str | None = None) -> NoReturn:
 
 def _check(pointcuts: str, home: str) -> str:
     """What the operator should hear before the service starts, in one line."""
-    from footfall_agent import config
-    from footfall_agent.pseudonyms import load_key
-    from footfall_agent.spool import layout
-
-    problems = config.load(pointcuts).problems
-    layout.create(home)
-    load_key(home)
-    return config.summary(problems) if problems else ""
+    if problems := config.load(pointcuts, home).problems:
+        return config.summary(problems)
+    try:
+        layout.create(home)
+        load_key(home)
+    except (OSError, ValueError, FootfallError) as error:
+        return f"{error}; the service starts all the same, and may not be measured in full"
+    return ""
 
 
 def _key_for_other_accounts(home: str) -> dict[str, str]:
     """A child that root starts under another account cannot read the key's file."""
     try:
-        with open(os.path.join(home, "key"), encoding="utf-8-sig") as file:
-            return {"FOOTFALL_KEY": os.environ.get("FOOTFALL_KEY") or file.read().strip()}
-    except OSError, ValueError:
+        return {"FOOTFALL_KEY": os.fsdecode(load_key(home))}
+    except OSError, ValueError, FootfallError:
         return {}

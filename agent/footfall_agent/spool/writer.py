@@ -1,6 +1,6 @@
 """Appends each record to the spool as it comes. There is no buffer and no thread, so nothing is left to flush."""
 
-import json
+from _json import encode_basestring_ascii
 from _thread import RLock
 from posix import getpid
 from time import monotonic, time
@@ -173,4 +173,13 @@ class Writer:
 
 
 def _note(fields: dict[str, object]) -> bytes:
-    return layout.NOTE_TAG + json.dumps(fields, separators=(",", ":")).encode() + END
+    return layout.NOTE_TAG + _json(fields).encode() + END
+
+
+def _json(value: object) -> str:
+    """Importing `json` would import `re`, which the host's start should not wait for."""
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_json(name)}:{_json(item)}" for name, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_json, value)) + "]"
+    return encode_basestring_ascii(value) if isinstance(value, str) else repr(value)

@@ -10,7 +10,7 @@ import sys
 def _start():  # type: () -> None
     here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
-    if os.environ.get("FOOTFALL_AGENT") == "1":
+    if os.environ.get("FOOTFALL_AGENT") == "1" and not hasattr(getattr(sys, "monitoring", None), "_footfall"):
         try:
             from _frozen_importlib_external import SourceFileLoader  # Already loaded, unlike importlib.
 
