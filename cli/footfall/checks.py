@@ -1,7 +1,8 @@
 """What `footfall check` prints and finds."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,7 +11,14 @@ from footfall.sections import SECTIONS
 from footfall.terminal import printable
 from footfall_agent import config as pointcuts
 from footfall_agent.errors import UsageError
+from footfall_agent.pseudonyms import NOBODY
 from footfall_analyzer.config import read_config
+from footfall_analyzer.customers import Directory
+from footfall_analyzer.databases.declared import read_databases
+from footfall_analyzer.intervals import read_intervals
+from footfall_analyzer.logs.check import check_logs
+from footfall_analyzer.questions import read_catalogue
+from footfall_analyzer.saved.schedules import check_schedules
 from footfall_analyzer.source.index import Index, Match
 from footfall_analyzer.source.review import review
 
@@ -34,14 +42,22 @@ def _place(match: Match) -> str:
     return f"{os.path.relpath(match.file) if inside else match.file}:{match.line}"
 
 
-def check_config(path: Path | None) -> Iterator[str]:
+def check_config(path: Path | None) -> list[str]:
+    """The problems of footfall.toml and of the questions beside it. Each table is checked on its own."""
     try:
         config = read_config(path)
     except UsageError as error:
-        yield str(error)
-        return
-    for section in SECTIONS:
+        return [str(error)]
+    problems = list(read_catalogue(config).faults.values())
+    checks: list[Callable[[], object]] = [
+        *(partial(config.get, section) for section in SECTIONS),
+        *(partial(check, config) for check in (read_intervals, read_databases, check_schedules)),
+        lambda: Directory.from_config(config, lambda name: NOBODY),
+        lambda: problems.extend(f"{config.path}: {problem}" for problem in check_logs(config)),
+    ]
+    for check in checks:
         try:
-            config.get(section)
+            check()
         except UsageError as error:
-            yield str(error)
+            problems.append(str(error))
+    return list(dict.fromkeys(problems))

@@ -1,6 +1,8 @@
 """JSON Schemas for both configuration files, derived from what validates them."""
 
 import json
+import sys
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -21,6 +23,11 @@ def schemas() -> dict[str, str]:
         f"{name}.schema.json": json.dumps({**start, "title": f"{name}.toml", **schema}, indent=2) + "\n"
         for name, schema in tables.items()
     }
+
+
+def write_schemas(folder: Path) -> None:
+    for name, text in schemas().items():
+        (folder / name).write_text(text, encoding="utf-8")
 
 
 def _footfall() -> Schema:
@@ -53,3 +60,7 @@ def _value(key: Key) -> Schema:
         "table": {"type": "object", "additionalProperties": texts},
     }
     return kinds[key.kind]
+
+
+if __name__ == "__main__":
+    write_schemas(Path(sys.argv[1]))

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import sqlite3  # noqa: F401  It must load before the engine, whose libraries bring an older C++ runtime.
 import threading
 import time
 from contextlib import ExitStack

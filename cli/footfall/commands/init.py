@@ -18,7 +18,7 @@ def init(package: str | None, folders: tuple[Path, ...], python: str | None) -> 
     footfall init
     footfall init shop --python /srv/shop/.venv/bin/python
     """
-    from footfall.schemas import schemas
+    from footfall.schemas import write_schemas
     from footfall.starters import pointcuts_file, starter
     from footfall_analyzer.source.index import Index
     from footfall_analyzer.source.proposals import Proposals, propose
@@ -38,8 +38,7 @@ def init(package: str | None, folders: tuple[Path, ...], python: str | None) -> 
         click.echo(f"Kept {name}, which exists", err=True)
         if package and text is pointcuts:
             click.echo(pointcuts)
-    for name, text in schemas().items():
-        Path(name).write_text(text, encoding="utf-8")
+    write_schemas(Path())
     click.echo(
         "Next: edit pointcuts.toml, run `footfall check`, and start your service with `footfall run --`", err=True
     )

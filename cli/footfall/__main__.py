@@ -1,0 +1,3 @@
+from footfall.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The whole product on a bundled helpdesk, with simulated customers and users."""

@@ -1,0 +1,1 @@
+"""A small helpdesk that stands in for a vendor's product. It knows nothing of Footfall."""
