@@ -1,11 +1,12 @@
 """Starts the server, and the work that it does on the side."""
 
+import resource
 import signal
 import socket
 import ssl
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -15,13 +16,16 @@ from starlette.responses import PlainTextResponse
 
 from footfall_agent.errors import FootfallError, UsageError
 from footfall_analyzer.config import Config, convert, read_config
-from footfall_analyzer.drain import drain
-from footfall_analyzer.workspace import Workspace, open_workspace
+from footfall_analyzer.store import open_store
+from footfall_analyzer.workspace import Workspace, workspace_on
 from footfall_collector.logs import configure_logging
 from footfall_collector.serve.access import Access
 from footfall_collector.serve.app import Application
+from footfall_collector.serve.connections import Connection
 from footfall_collector.serve.jobs import Job, running
+from footfall_collector.serve.scheduled import Scheduled
 from footfall_collector.serve.settings import SERVE, Serve
+from footfall_collector.serve.upkeep import upkeep_jobs
 
 _BACKLOG = 4096
 _GRACE_SECONDS = 10
@@ -35,7 +39,8 @@ def periodic_jobs(workspace: Workspace, application: Application) -> list[Job]:
     return [
         Job("health", 2, application.health.check),
         Job("rejections", 2, application.rejections.store),
-        Job("drain", 1, lambda: drain(workspace.store)),
+        *upkeep_jobs(workspace),
+        Job("schedules", 2, Scheduled(workspace).run),
     ]
 
 
@@ -46,18 +51,25 @@ def serve(
     overrides: Mapping[str, object] | None = None,
     on_ready: Callable[[str], object] = lambda url: None,
 ) -> None:
-    """Run until SIGINT or SIGTERM. `overrides` are keys of `[serve]`, and `on_ready` gets the server's URL."""
-    settings = _settings(read_config(config), overrides or {})
+    """Run until SIGINT or SIGTERM.
+
+    `overrides` are keys of `[serve]`. `on_ready` gets the server's URL, and requests wait until it has returned.
+    """
+    written = read_config(config)
+    settings = _settings(written, overrides or {})
     access = Access(settings)
     tls = _tls(settings)
     configure_logging()
-    with _listener(settings) as listener, open_workspace(config, home) as workspace:
+    _allow_many_connections()
+    with _listener(settings) as listener, open_store(home) as store:
+        workspace = workspace_on(store, written)
         application = Application(workspace, access, PlainTextResponse("Footfall is collecting.\n"))
         server = uvicorn.Server(
             uvicorn.Config(
                 application,
                 ssl_context_factory=(lambda *_: tls) if tls else None,
                 interface="asgi3",
+                http=Connection,
                 lifespan="off",
                 ws="none",
                 log_config=None,
@@ -103,6 +115,13 @@ def _tls(settings: Serve) -> ssl.SSLContext | None:
         )
         raise UsageError(f"{files}: {cause}") from None
     return context
+
+
+def _allow_many_connections() -> None:
+    """Under the usual limit of 1024 files, idle browsers would leave the store none to open."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has a lower ceiling than it reports.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, hard), hard))
 
 
 def _listener(settings: Serve) -> socket.socket:

@@ -1,0 +1,30 @@
+import time
+
+from footfall_analyzer.saved import list_runs
+from tests.analyzer.databases.vendor import COMPACT, FOUND, customer_database, stored
+from tests.serving import serving
+
+SCHEDULES = """
+[[schedule]]
+name = "after-saving"
+pull = "saas"
+on = "settings.save"
+
+[[schedule]]
+name = "yearly"
+question = "adoption"
+cron = "0 0 1 1 *"
+"""
+
+
+def test_the_server_saves_on_schedule_and_pulls_after_an_event(project, store):
+    for customer in ("acme", "bolt"):
+        customer_database(project, customer, [("ann", "compact", "on")])
+    project.write("footfall.toml", FOUND + COMPACT + SCHEDULES)
+    with serving(project) as server:
+        assert server.http("/v1/events", {"name": "settings.save", "customer": "bolt"}).status < 300
+        deadline = time.monotonic() + 60
+        while not (stored(store) and list_runs(store)) and time.monotonic() < deadline:
+            time.sleep(0.2)
+        assert stored(store, "customer, value") == [("bolt", "on")]
+        assert [(run.schedule, run.status) for run in list_runs(store)] == [("yearly", "ok")]
