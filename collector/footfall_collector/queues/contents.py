@@ -17,7 +17,7 @@ from footfall_analyzer.events.rows import Event
 from footfall_analyzer.logs.config import log_named
 from footfall_analyzer.logs.queued import store_lines
 from footfall_analyzer.store import Store, StoreError, StoreUnavailable
-from footfall_collector.intake import Malformed
+from footfall_collector.intake import EARLIEST_SECOND, Malformed
 from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.queues.brokers import Message
@@ -93,7 +93,8 @@ class Contents:
         delivery = Delivery(
             key, "queue", self.source.customer, self._default_customer, safe=self._safe, receipt=str(id)
         )
-        delivery.received = min(message.time or delivery.received, delivery.received)
+        if message.time and EARLIEST_SECOND * 1_000_000 <= message.time < delivery.received:
+            delivery.received = message.time
         try:
             events = decode_events(message.body, delivery)
         except Malformed:

@@ -15,6 +15,7 @@ from aiormq import exceptions
 
 from footfall_agent.errors import UsageError, suggestion
 from footfall_collector.queues.brokers import BATCH_BYTES, BATCH_MESSAGES, TIMEOUT, Message
+from footfall_collector.queues.properties import forgive_odd_properties
 from footfall_collector.ship.endpoints import Endpoint
 from footfall_collector.ship.retries import DeliveryError, Refused, Unreachable, connection_failure
 
@@ -23,7 +24,7 @@ DEFAULT_QUEUE = "footfall"
 FIRST_PREFETCH = 32
 WAIT = 0.25
 
-_FAILURES = (exceptions.AMQPError, exceptions.ChannelInvalidStateError, OSError, RuntimeError, asyncio.CancelledError)
+_FAILURES = (exceptions.AMQPError, OSError, RuntimeError, asyncio.CancelledError)
 _REFUSALS = (
     exceptions.AuthenticationError,
     exceptions.ProbableAuthenticationError,
@@ -91,6 +92,8 @@ class _Session:
                 raise Unreachable(self._endpoint.explain(f"no answer in {timeout:.0f} s")) from None
             except exceptions.DeliveryError:  # Its text holds the whole message.
                 raise Unreachable(self._endpoint.explain("the queue is full, or was deleted")) from None
+            except exceptions.ChannelInvalidStateError:
+                raise Unreachable(self._endpoint.explain("the connection was lost")) from None
             except _REFUSALS as error:
                 raise Refused(self._endpoint.explain(error)) from None
             except _FAILURES as error:
@@ -122,6 +125,7 @@ class Reader(_Session):
 
     def __init__(self, endpoint: Endpoint, suffix: str = "") -> None:
         super().__init__(endpoint, suffix)
+        forgive_odd_properties()
         self._prefetch = FIRST_PREFETCH
         self._batch: list[AbstractIncomingMessage] = []
 
@@ -164,7 +168,7 @@ class Reader(_Session):
 
 
 def _message(message: AbstractIncomingMessage) -> Message:
-    time = int(message.timestamp.timestamp()) * 1_000_000 if message.timestamp else None
+    time = round(message.timestamp.timestamp() * 1e6) if message.timestamp else None
     return Message(message.body, message.message_id or "", time, bool(message.redelivered))
 
 

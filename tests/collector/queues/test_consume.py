@@ -149,6 +149,21 @@ def test_a_certificate_can_stand_in_for_a_password(host, rabbitmq, queue, certif
     assert (spooled(host), rabbitmq.waiting(queue)) == (0, 1)
 
 
+def test_odd_properties_block_nothing_and_a_sound_timestamp_dates_an_event(project, store, rabbitmq, queue):
+    for properties in [
+        {"timestamp": 1_790_000_000},
+        {"timestamp": 1_790_000_000_000},
+        {"timestamp": 1_790_000_000_000_000_000},
+        {"timestamp": 1},
+        {"message_id": b"\xff\x80", "correlation_id": b"\xff\x80"},
+        {"application_headers": {b"\xff": 1}, "expiration": "600000", "priority": 200},
+    ]:
+        rabbitmq.publish(queue, VIEW, **properties)
+    project.footfall("consume", "--from", rabbitmq.url(queue))
+    query = "SELECT countIf(toUnixTimestamp(time) = 1790000000), countIf(time > now() - 600) FROM events"
+    assert rows(store, query) == [(2, 4)]
+
+
 def test_a_full_queue_keeps_the_spool(host, rabbitmq, queue):
     with rabbitmq.channel() as channel:
         limits = {"x-max-length": 0, "x-overflow": "reject-publish"}

@@ -110,7 +110,7 @@ def test_a_pseudonym_that_comes_back_through_a_backend_is_the_same_user(project,
         for post in third_party.posts * 2:
             assert collector.http("/v1/traces", post.body, content_type="application/x-protobuf").status == 200
         twin.footfall("ship", "--to", collector.url)
-    columns = "name, service, customer, user, error, attributes, weight, trace_id, span_id, parent_id"
+    columns = "name, service, customer, user, error, attributes, weight, origin, trace_id, span_id, parent_id"
     query = f"SELECT arraySort(groupArray(source)), any(user) != '' FROM events GROUP BY {columns}"
     assert project.sql(query) == [(["agent", "otlp"], 1)] * 8
 
