@@ -126,12 +126,15 @@ def collecting(project: Project, expected: int) -> Iterator[Server]:
 
 
 def send_watching_memory(server: Server, requests: list[bytes], connections: int) -> tuple[float, str]:
-    seconds, sizes = 0.0, []
-    for quarter in batched(requests, -(-len(requests) // 4), strict=False):
-        seconds += send_all(server.port, quarter, connections)
-        metric = re.search(rb"\nprocess_resident_memory_bytes (\S+)", server.http("/metrics").body)
-        sizes.append(f"{float(metric[1]) / 2**20:.0f}" if metric else "?")
-    return seconds, f"{', '.join(sizes)} MiB after each quarter"
+    sizes = []
+
+    def watched() -> Iterator[bytes]:
+        for quarter in batched(requests, -(-len(requests) // 4), strict=False):
+            yield from quarter
+            metric = re.search(rb"\nprocess_resident_memory_bytes (\S+)", server.http("/metrics").body)
+            sizes.append(f"{float(metric[1]) / 2**20:.0f}" if metric else "?")
+
+    return send_all(server.port, watched(), connections), f"{', '.join(sizes)} MiB after each quarter"
 
 
 def otlp(new_project: Callable[[], Project], scale: float) -> None:
@@ -139,16 +142,15 @@ def otlp(new_project: Callable[[], Project], scale: float) -> None:
     for per_insert, how in ((1, "an insert a request"), (64, "an insert per 64 requests")):
         some = bodies[: len(bodies) // 4]
         report(f"Peer, {how}", len(some) * SPANS_PER_REQUEST, "spans", peer(new_project(), some, per_insert))
-    for form, sent in (("x-protobuf", bodies), ("json", [as_json() for _ in range(len(bodies) // 4)])):
-        count = len(sent) * SPANS_PER_REQUEST
+    for form, sent, senders in (
+        ("x-protobuf", bodies, 64),
+        ("x-protobuf", bodies[: len(bodies) // 10], 1),
+        ("json", [as_json() for _ in range(len(bodies) // 4)], 64),
+    ):
+        what, count = f"OTLP as {form.removeprefix('x-')}, {senders} in flight", len(sent) * SPANS_PER_REQUEST
         with collecting(new_project(), count) as server:
             requests = [request("/v1/traces", body, f"application/{form}") for body in sent]
-            report(
-                f"OTLP as {form.removeprefix('x-')}, 64 senders",
-                count,
-                "spans",
-                *send_watching_memory(server, requests, 64),
-            )
+            report(what, count, "spans", *send_watching_memory(server, requests, senders))
 
 
 def spool(new_project: Callable[[], Project], scale: float) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import uvloop
 
@@ -13,7 +13,7 @@ def request(path: str, body: bytes, content_type: str, *headers: str) -> bytes:
     return "\r\n".join([*lines, f"Content-Length: {len(body)}", "", ""]).encode() + body
 
 
-def send_all(port: int, requests: Sequence[bytes], connections: int) -> float:
+def send_all(port: int, requests: Iterable[bytes], connections: int) -> float:
     """The seconds until the last is acknowledged. Each connection waits for its answer before it sends again."""
 
     async def send() -> None:

@@ -2,6 +2,7 @@
 -- A function of a LowCardinality value runs once for each distinct value, which is what makes the patterns cheap.
 WITH
     (a, b) -> if(a != '', a, b) AS either,
+    v -> replaceRegexpOne(v, {url:String}, {url_kept:String}) AS bare_url,
     resources AS (
         SELECT
             scopes.spans AS lists,
@@ -90,7 +91,14 @@ SELECT
         '^(?:[^\\s:(@]|::)+'
     ) AS error,
     mapApply(
-        (k, v) -> (k, if(multiSearchAny(v, ['?', '#', '@']), replaceRegexpOne(v, {url:String}, {url_kept:String}), v)),
+        (k, v) -> (
+            k,
+            if(
+                k IN ('url.full', 'url.path', 'http.url', 'http.target') AND user != '' AND position(v, user) > 0,
+                left(replaceAll(bare_url(v) || '/', '/' || user || '/', '/:user/'), -1),
+                if(multiSearchAny(v, ['?', '#', '@']), bare_url(v), v)
+            )
+        ),
         mapFilter(
             (k, v) -> length(v) BETWEEN 1 AND {max_value:UInt32}
                 AND length(k) <= {max_name:UInt32}

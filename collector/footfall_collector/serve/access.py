@@ -66,14 +66,14 @@ class Access:
         if self._local and not is_loopback(_host_name(request.headers.get("host", "localhost"))):
             raise Refusal(403, "a local server answers only to localhost", "behind a proxy, start it with --proxy")
         if right in (Right.READ, Right.SIGN_IN):
-            if not _from_own_page(request) and not _follows_link(request):
+            if not self._from_own_page(request) and not _follows_link(request):
                 raise Refusal(403, "pages of other sites may not read")
             if right is Right.READ and not self._may_read(request):
                 raise Refusal(401, "reading needs the reading token", headers=_CHALLENGE)
             return ANYBODY
         if right is Right.NONE and "origin" not in request.headers:
             return ANYBODY
-        if not _from_own_page(request) and not self.allowed_origin(request):
+        if not self._from_own_page(request) and not self.allowed_origin(request):
             raise Refusal(403, "this origin may not send", "add it to `origins` under [serve] in footfall.toml")
         if right is Right.NONE or request.method == "OPTIONS":
             return ANYBODY
@@ -111,6 +111,14 @@ class Access:
             raise Refusal(403, "a public token may not ship a spool")
         return sender
 
+    def _from_own_page(self, request: Request) -> bool:
+        """True too for a request that comes from no page at all."""
+        site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+        if self._proxy and site == "same-origin":  # A proxy may have rewritten Host.
+            return True
+        own_origin = origin is None or origin.partition("://")[2] == request.headers.get("host")
+        return own_origin and site in (None, "none", "same-origin")
+
     def _address(self, request: Request) -> str:
         # Only the last entry is the proxy's own. The sender may have made up the others.
         if self._proxy and (forwarded := request.headers.getlist("x-forwarded-for")):
@@ -144,15 +152,6 @@ def _host_name(host: str) -> str:
 def _bearer(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""
-
-
-def _from_own_page(request: Request) -> bool:
-    """True too for a request that comes from no page at all."""
-    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    # Where the browser says so itself, that also holds behind a proxy that rewrites Host.
-    if site == "same-origin":
-        return True
-    return site in (None, "none") and (origin is None or origin.partition("://")[2] == request.headers.get("host"))
 
 
 def _follows_link(request: Request) -> bool:

@@ -19,7 +19,7 @@ class Health:
 
     def check(self) -> None:
         try:
-            self._store.query("SELECT 1 FROM migrations LIMIT 1")
+            self._store.query("SELECT count() FROM losses")  # On a cluster this asks every shard.
         except Exception:
             self._good_until = 0
             raise

@@ -2,13 +2,14 @@ import asyncio
 import gzip
 import json
 import socket
+import sqlite3
 import sys
 import threading
 from compression import zstd
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from footfall_agent import pseudonyms
-from footfall_analyzer.store import StoreError
+from footfall_analyzer.store import Store, StoreError
 from footfall_collector.serve.batching import Batcher
 from footfall_collector.serve.jobs import Job, running
 from footfall_collector.serve.metrics import Metrics
@@ -58,6 +59,35 @@ def test_a_full_collector_asks_senders_to_wait(server):
         assert (reply.status, reply.headers["retry-after"]) == (503, "1")
     eventually(lambda: b"footfall_held_bytes 0.0" in server.http("/metrics").body)
     assert server.http("/v1/traces", body).status == 200
+
+
+def test_a_head_without_end_is_refused(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as sender:
+        sender.sendall(b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nCookie: ".ljust((128 << 10) + 1, b"a"))
+        assert sender.recv(12) == b"HTTP/1.1 400"
+
+
+def test_an_edit_to_the_file_starts_a_schedule(server, module_project):
+    with closing(sqlite3.connect(module_project.root / "acme.db")) as database:
+        database.execute("CREATE TABLE settings AS SELECT 'bo' AS user, 'on' AS value")
+    module_project.write(
+        "footfall.toml",
+        """
+        [[database]]
+        name = "saas"
+        urls = { acme = "sqlite:///acme.db" }
+        query = [{ name = "compact", sql = "SELECT user, value FROM settings" }]
+
+        [[schedule]]
+        name = "settings"
+        pull = "saas"
+        every = "1h"
+        """,
+    )
+    with Store(module_project.home) as store:
+        eventually(
+            lambda: store.query("SELECT name, customer, value FROM settings").rows == [("compact", "acme", "on")]
+        )
 
 
 def test_a_taken_port_is_reported(server, project):

@@ -97,6 +97,13 @@ def test_identifying_attributes_are_dropped_or_masked(sent):
     assert sent("attributes", span("private", values | kept)) == [(kept | masked,)]
 
 
+def test_a_path_does_not_name_its_user(sent):
+    values = {"user.id": "admin", "url.path": "/people/admin", "http.url": "http://a/admin/administer?b"}
+    assert sent("attributes", span("own page", values | {"http.route": "/admin"})) == [
+        ({"url.path": "/people/:user", "http.url": "http://a/:user/administer", "http.route": "/admin"},)
+    ]
+
+
 def test_names_lose_query_strings_and_sql_text(sent):
     names = ["GET /find?q=annika", "SELECT * FROM people WHERE name = 'annika'", "SELECT people", "Ready?", ""]
     assert sent("name", *map(span, names)) == [
