@@ -9,6 +9,7 @@ from footfall_analyzer.config import Config, read_config
 from footfall_analyzer.customers import define_customers
 from footfall_analyzer.databases.views import define_settings
 from footfall_analyzer.drain import drain
+from footfall_analyzer.erasing import apply_retention
 from footfall_analyzer.intervals import define_intervals
 from footfall_analyzer.store import Store, open_store
 
@@ -41,4 +42,5 @@ def open_workspace(config: Path | None = None, home: Path | None = None) -> Iter
     with open_store(home) as store:
         workspace = workspace_on(store, settings)
         drain(store)
+        apply_retention(store, settings)
         yield workspace

@@ -87,6 +87,8 @@ def parse_question(text: str, path: Path, built_in: bool = False) -> Question:
         raise UsageError(f"{path}: {error}") from None
     if not (sql := sqltext.without_ending(text[comment.end() :])):
         raise UsageError(f"{path}: there is no query after the header")
+    if not sqltext.is_one_query(sql):
+        raise UsageError(f"{path}: a question is one query, which starts with SELECT or WITH")
     for name in sorted(sqltext.placeholders(sql) - header.parameters.keys()):
         hint = suggestion(name, list(header.parameters))
         raise UsageError(f"{path}: the query has {{{name}}}, which the header does not declare as a parameter{hint}")

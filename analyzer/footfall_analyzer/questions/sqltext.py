@@ -51,6 +51,11 @@ def without_ending(sql: str) -> str:
     return sql[: max(ends, default=0)]
 
 
+def is_one_query(sql: str) -> bool:
+    tokens = [token[0].upper() for token in _TOKEN.finditer(sql) if not token["comment"]]
+    return tokens[0] in {"SELECT", "WITH", "FROM", "("} and ";" not in tokens
+
+
 def filled(sql: str, literals: Mapping[str, str]) -> str:
     """Placeholders become literals, not bound parameters, so that the SQL that is shown is the SQL that ran."""
 

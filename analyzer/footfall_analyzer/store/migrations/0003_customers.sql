@@ -3,10 +3,9 @@ CREATE VIEW IF NOT EXISTS definitions AS
 SELECT '{}' AS document;
 
 CREATE VIEW IF NOT EXISTS customers AS
-SELECT entry.1 AS customer, entry.2.1 AS aliases, entry.2.2 AS groups, entry.2.3 AS bought
-FROM (
-    SELECT arrayJoin(JSONExtractKeysAndValues(
-        document, 'customers', 'Tuple(aliases Array(String), groups Array(String), bought Array(String))'
-    )) AS entry
-    FROM definitions
-);
+SELECT
+    entry.1 AS customer,
+    JSONExtract(entry.2, 'aliases', 'Array(String)') AS aliases,
+    JSONExtract(entry.2, 'groups', 'Array(String)') AS groups,
+    JSONExtract(entry.2, 'bought', 'Array(String)') AS bought
+FROM (SELECT arrayJoin(JSONExtractKeysAndValuesRaw(document, 'customers')) AS entry FROM definitions);
