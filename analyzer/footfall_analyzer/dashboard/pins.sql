@@ -1,0 +1,1 @@
+SELECT question, view FROM pins FINAL WHERE pinned ORDER BY time, question, view
