@@ -37,7 +37,7 @@ def run_under_agent(workspace: Workspace) -> int:
 def ingest_logs(workspace: Workspace) -> int:
     reports = ingest(workspace.store, workspace.config, Selection.of((), (), (), "", ""), ())
     _require_none([report.problem for report in reports if report.problem])
-    return sum(report.tally.events for report in reports)
+    return sum(report.tally.events for report in reports if report.tally)
 
 
 def receive_browser_events(workspace: Workspace) -> int:
