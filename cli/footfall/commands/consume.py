@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from footfall.commands.ship import retry_option
 from footfall.options import config_option
 
 _REMARKS = {"unreadable": "unreadable messages", "lines": "unreadable lines", "held": "set aside"}
@@ -13,14 +14,7 @@ _REMARKS = {"unreadable": "unreadable messages", "lines": "unreadable lines", "h
 @click.option("--follow", is_flag=True, help="Keep reading until stopped.")
 @click.option("--held", is_flag=True, help="Read the messages that were set aside earlier.")
 @click.option("--without-users", is_flag=True, help="Store spans that were made with another key, without their users.")
-@click.option(
-    "--retry-for",
-    metavar="SECONDS",
-    type=click.IntRange(0),
-    default=15,
-    show_default=True,
-    help="Without --follow, when to give up.",
-)
+@retry_option
 @config_option
 def consume(
     names: tuple[str, ...], url: str | None, follow: bool, retry_for: int, config: Path | None, **treatment: bool

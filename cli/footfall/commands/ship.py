@@ -5,6 +5,15 @@ import click
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+retry_option = click.option(
+    "--retry-for",
+    metavar="SECONDS",
+    type=click.IntRange(0),
+    default=15,
+    show_default=True,
+    help="Without --follow, when to give up.",
+)
+
 
 @click.command()
 @click.option(
@@ -21,14 +30,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--without-users", is_flag=True, help="Leave users out, so that a collector with another key can take it."
 )
-@click.option(
-    "--retry-for",
-    metavar="SECONDS",
-    type=click.IntRange(0),
-    default=15,
-    show_default=True,
-    help="Without --follow, when to give up.",
-)
+@retry_option
 @click.option("--ca-file", type=_FILE, help="The authority that vouches for the server.  [default: the system's]")
 @click.option("--cert-file", type=_FILE, help="This machine's certificate, for a server that asks for one.")
 @click.option("--key-file", type=_FILE, help="The certificate's key, unless it is in the same file.")
