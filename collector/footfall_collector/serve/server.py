@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 import structlog
 import uvicorn
-from starlette.responses import PlainTextResponse
 
 from footfall_agent.errors import FootfallError, UsageError
 from footfall_analyzer.config import Config, convert, read_config
+from footfall_analyzer.dashboard import create_app
 from footfall_analyzer.store import open_store
 from footfall_analyzer.workspace import Workspace, workspace_on
 from footfall_collector.logs import configure_logging
@@ -63,7 +63,7 @@ def serve(
     _allow_many_connections()
     with _listener(settings) as listener, open_store(home) as store:
         workspace = workspace_on(store, written)
-        application = Application(workspace, access, PlainTextResponse("Footfall is collecting.\n"))
+        application = Application(workspace, access, create_app(workspace))
         server = uvicorn.Server(
             uvicorn.Config(
                 application,
