@@ -34,6 +34,8 @@ class Header(Table, frozen=True):
     description: str = ""
     topic: str = "Your own"
     shape: Shape = "table"
+    chart: Literal["", "figures", "line", "columns", "bars", "heatmap", "table"] = ""
+    """How the dashboard first draws it. By default, to suit the shape."""
     keys: tuple[str, ...] = ()
     """The columns that say what a row is about. By default, those that are not numbers."""
     measure: str = ""

@@ -2,6 +2,7 @@
 title = "Who comes back, by {period} of first use"
 description = "For each cohort, the share of its users who were active so many periods after their first."
 topic = "Journeys"
+chart = "heatmap"
 keys = ["cohort", "after"]
 measure = "users_percent"
 denominator = "each cohort: the users whose first use in the period fell in it"
