@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import inspect
 
 from footfall_agent.errors import UsageError, suggestion
+from footfall_analyzer.mistakes import explain
 
 FILE = "footfall.toml"
 MAX_BYTES = 16 << 20
@@ -80,32 +80,7 @@ def convert[T](value: object, kind: type[T], place: str = "") -> T:
     try:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
-        problem, _, path = str(error).partition(" - at `$")
-        path = path.removesuffix("`")
-        if unknown := re.fullmatch("Object contains unknown field `(.*)`", problem, re.DOTALL):
-            problem = f"unknown key {unknown[1]!r}{suggestion(unknown[1], _keys_at(inspect.type_info(kind), path))}"
-        elif missing := re.fullmatch("Object missing required field `(.*)`", problem):
-            problem = f"the key {missing[1]!r} is missing"
-        elif problem == "Expected `array`, got `object`":
-            problem = f"write the table's header with double brackets, [[{re.sub(r'\[\d+]', '', place + path)}]]"
-        entry = re.sub(r"\[(\d+)]", lambda index: f" #{int(index[1]) + 1}", place + path).lstrip(".")
-        raise ValueError(f"{entry}: {problem}" if entry else problem) from None
-
-
-def _keys_at(kind: inspect.Type, path: str) -> list[str]:
-    """The keys of the table that a path such as `[0].event[2]` leads to."""
-    match kind:
-        case inspect.Metadata(type=inner):
-            return _keys_at(inner, path)
-        case inspect.UnionType(types=members):
-            return [key for member in members for key in _keys_at(member, path)]
-        case inspect.CollectionType(item_type=inner) | inspect.DictType(value_type=inner):
-            return _keys_at(inner, path.partition("]")[2])
-        case inspect.StructType(fields=fields):
-            if not (step := re.match(r"\.(\w+)(.*)", path)):
-                return [each.encode_name for each in fields]
-            return [key for each in fields if each.encode_name == step[1] for key in _keys_at(each.type, step[2])]
-    return []
+        raise ValueError(explain(error, value, kind, place)) from None
 
 
 def described(text: str) -> msgspec.Meta:

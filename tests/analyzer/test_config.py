@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from footfall.sections import SECTIONS
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import PRIVACY, duration, read_config
-from footfall_analyzer.intervals import INTERVALS
 
 
 def test_a_file_saved_on_windows_reads_the_same(project):
@@ -18,8 +18,11 @@ def test_a_file_saved_on_windows_reads_the_same(project):
         (b"[privcy]", "unknown table 'privcy'; did you mean 'privacy'?"),
         (b"[privacy]\nsafe = ['caf\xe9']", "line 2 is not UTF-8"),
         (b"[privacy\n", "line 1"),
-        (b"[privacy]\nretention = 30", "privacy.retention: Expected"),
+        (b"[privacy]\nretention = 30", "privacy.retention: it must be text in quotes"),
         (b"[privacy]\nretention = 'a year'", "privacy: 'a year' is not a length of time"),
+        (b"[customers.known.a]\n[customers.known.b]\ngruops = []", "customers.known.b: unknown key 'gruops'; did you"),
+        (b"[customers.modules]\ncards = 1", "customers.modules, one of its values: it must be a list"),
+        (b"[[feature]]\nname = 'a'\nprefer = ['agnet']", "feature #1.prefer #1: 'agnet' is not known; did you mean"),
         (b"[interval]\nname = 'tab'", "double brackets, [[interval]]"),
         (b"[[interval]]\nname = 'a'\nend = 'b'", "interval #1: the key 'start' is missing"),
         (b"[[interval]]\nstrat = 'b'", "interval #1: unknown key 'strat'; did you mean 'start'?"),
@@ -28,7 +31,7 @@ def test_a_file_saved_on_windows_reads_the_same(project):
 def test_a_mistake_is_named_with_its_place(project, content, expected):
     path = project.write("footfall.toml", content)
     with pytest.raises(UsageError, match=f"^{path}") as mistake:
-        [read_config(path).get(section) for section in (PRIVACY, INTERVALS)]
+        [read_config(path).get(section) for section in SECTIONS]
     assert expected in str(mistake.value)
 
 

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import sqlite3  # noqa: F401  It must load before the engine, whose libraries bring an older C++ runtime.
 import threading
 import time
 from contextlib import ExitStack

@@ -56,6 +56,7 @@ _SETTINGS: dict[Role, Settings] = {
         "distributed_foreground_insert": 1,
         "max_partitions_per_insert_block": 0,
         "mutations_sync": 2,
+        "optimize_on_insert": 0,  # It more than doubles the cost of an insert, and FINAL hides the same duplicates.
     },
     Role.ANALYST: {**_READER, "max_result_rows": MAX_ROWS, "readonly": 1},
     Role.EXPORTER: {**_READER, "max_result_bytes": MAX_EXPORT_BYTES, "readonly": 1},
@@ -154,7 +155,9 @@ def _bound(parameters: Parameters | None) -> dict[str, Any] | None:
 def _translated(error: ClickHouseError) -> StoreError:
     # The engine appends the whole query with its parameters filled in, and those may be private.
     message = re.sub(r"^.*?DB::\w*Exception: (chdb_\w+: )?", "", str(error), count=1, flags=re.DOTALL)
+    hint = re.search(r"\. Maybe you meant: \[[^\n]*?]", message)
     message = re.split(r"[.:,]? (?:[Ii]n scope|[Ww]hile executing|Stack trace|\(version )", message)[0].strip()
+    message += hint[0] if hint and hint[0] not in message else ""
     passing = isinstance(error, OperationalError) or getattr(error, "code", None) in _PASSING
     if isinstance(error, OperationalError):
         message = f"ClickHouse does not answer: {message}"

@@ -5,7 +5,7 @@ from footfall_analyzer.store import Store
 
 
 def merge_months(store: Store, *, everything: bool = False) -> int:
-    """Merge the months that are worth it, or all that have several parts. Returns how many were merged."""
+    """Merge the months that are worth it, or all that are not merged. Returns how many were merged."""
     merged = 0
     for shard in store.shards:
         for (month,) in shard.query(sql_beside(__file__, "merging"), {"everything": everything}).rows:
