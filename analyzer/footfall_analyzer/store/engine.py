@@ -15,8 +15,9 @@ from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalErr
 
 from footfall_agent.errors import FootfallError
 
-# The library logs each failure before it raises it, and Footfall reports those itself.
-logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
+# These log each failure before they raise it, and Footfall reports those itself.
+for _name in ("clickhouse_connect", "urllib3.connectionpool"):
+    logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 type Parameters = Mapping[str, Any]
 type Row = tuple[Any, ...]
@@ -160,5 +161,12 @@ def _translated(error: ClickHouseError) -> StoreError:
     message += hint[0] if hint and hint[0] not in message else ""
     passing = isinstance(error, OperationalError) or getattr(error, "code", None) in _PASSING
     if isinstance(error, OperationalError):
-        message = f"ClickHouse does not answer: {message}"
+        message = f"ClickHouse does not answer: {_root_cause(error)}"
     return (StoreUnavailable if passing else StoreError)(message)
+
+
+def _root_cause(error: BaseException) -> str:
+    """The outer exceptions repeat the request's whole URL."""
+    while error.__cause__:
+        error = error.__cause__
+    return str(error)
