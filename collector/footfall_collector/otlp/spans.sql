@@ -2,7 +2,6 @@
 -- A function of a LowCardinality value runs once for each distinct value, which is what makes the patterns cheap.
 WITH
     (a, b) -> if(a != '', a, b) AS either,
-    v -> replaceRegexpOne(v, {url:String}, {url_kept:String}) AS bare_url,
     resources AS (
         SELECT
             scopes.spans AS lists,
@@ -71,9 +70,9 @@ SELECT
         either(tied_customer, either(own['customer.id'], either(own['tenant.id'], resource_customer))),
         {max_name:UInt32}
     ) AS customer,
+    user,
     -- `ship` veils a pseudonym with the hash of `user.id`. One under another key would count its person twice, so it
     -- stands for nobody.
-    if(own['footfall.person'] = '', either(own['user.id'], either(own['enduser.id'], resource_user)), '') AS user,
     if(
         ours AND own['footfall.person'] != '',
         bitXor(
@@ -94,9 +93,12 @@ SELECT
         (k, v) -> (
             k,
             if(
-                k IN ('url.full', 'url.path', 'http.url', 'http.target') AND user != '' AND position(v, user) > 0,
-                left(replaceAll(bare_url(v) || '/', '/' || user || '/', '/:user/'), -1),
-                if(multiSearchAny(v, ['?', '#', '@']), bare_url(v), v)
+                k IN ('url.full', 'url.path', 'http.url', 'http.target') OR multiSearchAny(v, ['?', '#', '@']),
+                left(
+                    replaceAll(replaceRegexpOne(v, {url:String}, {url_kept:String}) || '/', user_in_path, '/:user/'),
+                    -1
+                ),
+                v
             )
         ),
         mapFilter(
@@ -113,5 +115,12 @@ SELECT
     trace_id,
     span_id,
     parent_id
-FROM spans
+-- A lambda would work out an alias again for each attribute, so these are columns by now.
+FROM (
+    SELECT
+        *,
+        if(own['footfall.person'] = '', either(own['user.id'], either(own['enduser.id'], resource_user)), '') AS user,
+        if(user = '', '', '/' || user || '/') AS user_in_path
+    FROM spans
+)
 SETTINGS format_schema = {schema:String}

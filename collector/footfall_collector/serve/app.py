@@ -74,6 +74,8 @@ class Application:
         }
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._access.encrypted:
+            scope["scheme"] = "https"  # Behind a proxy too, or redirects would leave TLS.
         request = Request(scope, receive)
         route = self._routes.get(scope["path"])
         label, right = (scope["path"], route.right) if route else ("dashboard", Right.READ)
