@@ -27,14 +27,14 @@ def _problems(engine: Engine, log: Log) -> Iterator[str]:
     tables += [(key, f"log {log.name!r}, event {rule.name!r}", rule.sample) for key, rule in enumerate(log.event, 1)]
     samples = [(key, place, sample) for key, place, texts in tables for sample in listed(texts)]
     seen = [(1, int(time.time() // 86_400))]
-    texts = [sample.replace("\r\n", "\n").encode() + b"\n" for _, _, sample in samples]
-    pieces = [Piece(Source(index, "", "", seen), 1, text) for index, text in enumerate(texts)]
-    with closing(Parser(engine, log)) as parser:
-        parsed = parser.parse(pieces)
-    found = set(
-        zip(to_numbers(parsed.events["stream"]).tolist(), to_numbers(parsed.events["rule"]).tolist(), strict=True)
-    )
-    for index, ((key, place, sample), tally) in enumerate(zip(samples, parsed.tallies, strict=True)):
+    with Parser(engine, log) as parser:
+        lines = parser.new_batch()
+        for index, (_, _, sample) in enumerate(samples):
+            lines.add(Piece(Source(index, "", "", seen), 1, sample.replace("\r\n", "\n").encode() + b"\n"))
+        events, outcomes = parser.parse(lines)
+    found = set(zip(to_numbers(events["stream"]).tolist(), to_numbers(events["rule"]).tolist(), strict=True))
+    for index, (key, place, sample) in enumerate(samples):
+        tally = outcomes[index].tally
         if tally.losses or not tally.records:
             reason = next(iter(tally.losses), "empty")
             yield f"{place}: the sample {sample!r} is rejected: {reason}"

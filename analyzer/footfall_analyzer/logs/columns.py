@@ -37,7 +37,10 @@ def distinct(column: pa.ChunkedArray) -> tuple[list[str], Numbers]:
 
 def spread(values: Sequence[str], indices: Numbers) -> pa.Array:
     """The opposite of `distinct`."""
-    return from_texts([value.encode(errors="replace") for value in values]).take(from_numbers(indices))
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    codes = np.array([places[value] for value in values], np.int32)[indices]
+    texts = from_texts([value.encode(errors="replace") for value in places])
+    return pa.DictionaryArray.from_arrays(from_numbers(codes), texts, safe=False)
 
 
 def matches(lines: Sequence[bytes], re2: str) -> list[bool]:
@@ -45,9 +48,21 @@ def matches(lines: Sequence[bytes], re2: str) -> list[bool]:
     return found
 
 
-def serialised(table: pa.Table) -> pa.Buffer:
-    """The table in the engine's format ArrowStream."""
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as stream:
-        stream.write_table(table)
-    return sink.getvalue()
+def as_table(**columns: pa.Array) -> pa.Table:
+    return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+
+def as_matrix(column: pa.ChunkedArray, most: int) -> Numbers:
+    """A row of bytes for each text, cut off at `most` and padded with spaces."""
+    width = max(pc.max(pc.binary_length(column)).as_py(), 1)
+    if width > most:
+        column, width = pc.binary_slice(column.cast(pa.binary()), 0, most), most
+        column = pa.chunked_array([chunk.view(pa.string()) for chunk in column.chunks])
+    padded = pc.ascii_rpad(column, width).combine_chunks()
+    return np.frombuffer(padded.buffers()[2], np.uint8, len(padded) * width).reshape(-1, width).copy()
+
+
+def distinct_rows(matrix: Numbers) -> tuple[list[str], Numbers]:
+    rows = pa.Array.from_buffers(pa.binary(matrix.shape[1]), len(matrix), [None, pa.py_buffer(matrix)])
+    encoded = pc.dictionary_encode(rows)
+    return [row.decode("latin-1") for row in encoded.dictionary.to_pylist()], to_numbers(encoded.indices)

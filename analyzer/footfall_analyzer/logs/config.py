@@ -20,6 +20,9 @@ from footfall_analyzer.logs.stamps import EPOCH, ISO, Stamps
 MAX_RULES = 1000
 MAX_FOLLOWING_LINES = 1000
 
+# Groups that say who and when, or that may hold any text. They never become attributes.
+RESERVED = frozenset({"timestamp", "message", "exception", "user", "visitor", "customer", "user_agent"})
+
 type Texts = str | list[str]
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 
@@ -76,6 +79,17 @@ class Rule(Table, frozen=True, dict=True):
     def groups(self) -> list[str]:
         return [*self.fields, *self.search.groups]
 
+    @property
+    def slots(self) -> list[str]:
+        """The names of the values that a match gives. There is always one, so that a match is never empty."""
+        return [*self.fields, *(self.search.groups or [""])]
+
+    @property
+    def literals(self) -> list[str]:
+        """Texts of which every record that meets the rule holds at least one, if there are any."""
+        conditions = [[self.logger] if self.logger else [], *(each.literals for each in self.conditions.values())]
+        return next(filter(None, [self.search.literals, *conditions]), [])
+
 
 class Log(Table, frozen=True, dict=True):
     """Files of one format, and the events in them."""
@@ -107,7 +121,7 @@ class Log(Table, frozen=True, dict=True):
         _ = self.stamps, self.codec
         if "timestamp" not in self.groups:
             raise ValueError("the pattern needs a group (?P<timestamp>...)")
-        if self.header and any(table.fields for table in [self, *self.event]):
+        if self.header and (self.fields or any(rule.fields for rule in self.event)):
             raise ValueError('`fields` is for format = "json"; in a pattern, use named groups')
         for path in listed(self.paths):
             if not path or "\0" in path or re.search(r"(?<!\$)\{(?!customer})", path):
@@ -143,6 +157,11 @@ class Log(Table, frozen=True, dict=True):
     @property
     def groups(self) -> list[str]:
         return self.header.groups if self.header else list(self.layout.fields)
+
+    @property
+    def shared_groups(self) -> list[str]:
+        """Those of the line that become attributes of every event."""
+        return [group for group in self.groups if group not in RESERVED]
 
     @cached_property
     def all_groups(self) -> frozenset[str]:

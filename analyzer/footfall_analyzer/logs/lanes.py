@@ -5,15 +5,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.files import Moved
+from footfall_analyzer.logs.lines import Lines
 from footfall_analyzer.logs.parsing import Parser
-from footfall_analyzer.logs.pieces import Piece
 from footfall_analyzer.logs.reading import Reading
 from footfall_analyzer.logs.selection import Selection
 from footfall_analyzer.logs.storing import store_events, store_losses, store_measurements
@@ -22,8 +22,7 @@ from footfall_analyzer.store import Store
 
 # Together these bound the memory of a run.
 MAX_LANES = 3
-BATCH_BYTES = 32 << 20
-BATCH_LINES = 400_000
+BATCH_BYTES = 64 << 20
 WRITE_BYTES = 32 << 20
 
 
@@ -39,7 +38,7 @@ class Lanes:
     def read(self, readings: Sequence[Reading]) -> None:
         """A file that is rotated before its turn is left unfinished."""
         waiting = deque(sorted(readings, key=lambda reading: -reading.file.size))
-        is_small = sum(reading.file.size for reading in readings) < BATCH_BYTES // 8
+        is_small = sum(reading.file.size for reading in readings) < BATCH_BYTES // 16
         count = 1 if is_small else min(len(readings), os.process_cpu_count() or 1, MAX_LANES)
         with ThreadPoolExecutor(count, "lane") as pool:
             try:
@@ -53,16 +52,13 @@ class Lanes:
         events: list[pa.Table] = []
         finished: list[Reading] = []
         writing: Future[None] | None = None
-        with (
-            closing(Parser(self.store.local, self.log, self.selection)) as parser,
-            ThreadPoolExecutor(1, "writer") as writer,
-        ):
-            for batch in self._batches(waiting):
-                parsed = parser.parse([piece for _, piece in batch])
-                for index, (reading, piece) in enumerate(batch):
-                    reading.count(piece, parsed.tallies[index], parsed.clocks[index], index in parsed.multiline)
-                events.append(parsed.events)
-                finished += dict.fromkeys(reading for reading, _ in batch if reading.is_done)
+        with Parser(self.store.local, self.log, self.selection) as parser, ThreadPoolExecutor(1, "writer") as writer:
+            for lines, readings in self._batches(parser, waiting):
+                table, outcomes = parser.parse(lines)
+                events.append(table)
+                for reading, outcome in zip(readings, outcomes, strict=True):
+                    reading.count(outcome)
+                finished += dict.fromkeys(reading for reading in readings if reading.is_done)
                 if sum(table.nbytes for table in events) >= WRITE_BYTES:
                     if writing:
                         writing.result()
@@ -72,23 +68,21 @@ class Lanes:
                 writing.result()
             self._store(events, finished)
 
-    def _batches(self, waiting: deque[Reading]) -> Iterator[list[tuple[Reading, Piece]]]:
-        # Each rule with nothing literal to look for may give an event for every line.
-        most_lines = BATCH_LINES // max(sum(not rule.search.literals for rule in self.log.event), 1)
-        batch: list[tuple[Reading, Piece]] = []
-        size = lines = 0
+    def _batches(self, parser: Parser, waiting: deque[Reading]) -> Iterator[tuple[Lines, list[Reading]]]:
+        """Each with the reading of each of its pieces."""
+        lines, readings = parser.new_batch(), []
         for reading in _taken_from(waiting):
             with suppress(Moved):
                 for piece in reading.pieces(self.advance):
                     if self._stopped.is_set():
                         return
-                    batch.append((reading, piece))
-                    size, lines = size + len(piece.text), lines + piece.count
-                    if size >= BATCH_BYTES or lines >= most_lines:
-                        yield batch
-                        batch, size, lines = [], 0, 0
-        if batch:
-            yield batch
+                    lines.add(piece)
+                    readings.append(reading)
+                    if lines.memory.size >= BATCH_BYTES or lines.count >= parser.batch_lines:
+                        yield lines, readings
+                        lines, readings = parser.new_batch(), []
+        if readings:
+            yield lines, readings
 
     def _store(self, events: list[pa.Table], finished: list[Reading]) -> None:
         """A stream is saved as finished only after all that came from it."""

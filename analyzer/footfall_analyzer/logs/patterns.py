@@ -61,7 +61,7 @@ class Pattern:
 
     @cached_property
     def unicode(self) -> str:
-        """The spelling for any text, with its words marked if `has_boundaries`. `ascii` is faster where it is enough."""
+        """The spelling for any text, once it is `marked`. `ascii` is faster where it is enough."""
         return self._spell(self._tree, self._tree.state.flags, unicode=True)
 
     @cached_property
@@ -76,6 +76,16 @@ class Pattern:
     @property
     def is_anchored(self) -> bool:
         return self.ascii.startswith("^")
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether every match reaches the end of the text."""
+        return bool(self._tree) and self._tree[-1] == (_parser.AT, _parser.AT_END)
+
+    @cached_property
+    def without_message(self) -> Pattern:
+        """It matches the same lines, and does not walk through the rest of each."""
+        return Pattern(re.sub(r"(?<!\\)\(\?P<message>\.\*\)\$?\Z", "", self.source))
 
     def marked(self, text: str) -> str:
         """The text as `unicode` expects it. There are several marks, in case several `\\b` meet."""
@@ -102,7 +112,7 @@ class Pattern:
                 body = self._spell(inner, flags, unicode)
                 if len(inner) != 1 or inner[0][0].name not in _CHARACTER | {"SUBPATTERN"}:
                     body = f"(?:{body})"
-                return body + _repeat(least, most) + "?" * (kind == "MIN_REPEAT")
+                return f"{body}{_repeat(least, most)}{'?' * (kind == 'MIN_REPEAT')}"
             case "AT":
                 return _anchor(value.name, flags, marks)
         raise ValueError(f"the pattern has {_REFUSED.get(kind, kind.lower())}, which the engine cannot run")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from footfall_analyzer.logs.columns import Numbers, matches
+from footfall_analyzer.logs.columns import matches
 from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.content import is_wide
 
@@ -36,8 +36,6 @@ class Source:
     """From which line on the file had which modification time, in days since 1970, when it was first read."""
     clock: int = 0
     """The time of the last record that was parsed."""
-    landmark: tuple[int, bytes] | None = None
-    """That record's number and first line."""
 
 
 @dataclass(eq=False)
@@ -51,18 +49,6 @@ class Piece:
     @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(np.frombuffer(self.text, np.uint8) == ord("\n")))
-
-    @cached_property
-    def _starts(self) -> Numbers:
-        return np.append(0, np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n")) + 1)
-
-    def lines(self, start: int, stop: int) -> bytes:
-        """A run of lines, without the last LF."""
-        if stop == 1:
-            return self.text[: self.text.index(b"\n")]
-        if start == self.count - 1:
-            return self.text[self.text.rfind(b"\n", 0, -1) + 1 : -1]
-        return self.text[self._starts[start] : self._starts[stop] - 1]
 
 
 def cleaned(raw: bytes, log: Log) -> tuple[bytes, dict[int, Reason]]:

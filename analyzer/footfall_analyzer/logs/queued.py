@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Collection, Sequence
-from contextlib import closing
 from hashlib import sha256
 
 from footfall_analyzer.logs.config import Log
@@ -32,15 +31,16 @@ def store_lines(
     customer = customer or default_customer(log)
     seen = [(1, int(time.time() // 86_400))]
     sources = [Source(_stream(log.name, customer, id), origin, customer, seen) for id, _ in messages]
-    pieces = [
-        Piece(source, 1, *cleaned(body.decode(log.codec, "replace").encode() if is_wide(log.codec) else body, log))
-        for source, (_, body) in zip(sources, messages, strict=True)
-    ]
-    with closing(Parser(store.local, log)) as parser:
-        parsed = parser.parse(pieces)
-    total = sum(parsed.tallies, Tally())
-    store_events(store, log, parsed.events, "queue", safe)
-    store_losses(store, log, zip(sources, parsed.tallies, strict=True), "queue")
+    with Parser(store.local, log) as parser:
+        lines = parser.new_batch()
+        for source, (_, body) in zip(sources, messages, strict=True):
+            raw = body.decode(log.codec, "replace").encode() if is_wide(log.codec) else body
+            lines.add(Piece(source, 1, *cleaned(raw, log)))
+        events, outcomes = parser.parse(lines)
+    tallies = [outcome.tally for outcome in outcomes]
+    total = sum(tallies, Tally())
+    store_events(store, log, events, "queue", safe)
+    store_losses(store, log, zip(sources, tallies, strict=True), "queue")
     store_measurements(store, log, [(Source(_stream(log.name, origin), origin, customer, seen), total)], "queue")
     return total
 

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.content import Unreadable
-from footfall_analyzer.logs.files import WINDOW, File
+from footfall_analyzer.logs.files import WINDOW, Extent, File
 from footfall_analyzer.logs.identity import Claim
+from footfall_analyzer.logs.parsing import Outcome
 from footfall_analyzer.logs.pieces import Cutter, Piece, Source
 from footfall_analyzer.logs.reports import FileReport, likely_cause
 from footfall_analyzer.logs.selection import EVERYTHING, Selection
@@ -29,7 +30,14 @@ class Digests:
     @classmethod
     def of(cls, log: Log, selection: Selection, *circumstances: object) -> Self:
         rules = [replace(rule, sample=[]) for rule in log.event]
-        decisive = [log.name, log.service, log.layout.pattern, log.layout.fields, log.layout.max_lines, rules]
+        decisive: list[object] = [
+            log.name,
+            log.service,
+            log.layout.pattern,
+            log.layout.fields,
+            log.layout.max_lines,
+            rules,
+        ]
         decisive += [log.stamps.formats, log.timezone, log.codec, *circumstances]
         full, selected = (
             sha256(msgspec.json.encode([decisive, each])).hexdigest()[:16] for each in (EVERYTHING, selection)
@@ -38,6 +46,18 @@ class Digests:
 
     def cover(self, stream: Stream) -> bool:
         return stream.rules in (self.full, self.selected)
+
+
+@dataclass(frozen=True, slots=True)
+class _LastPiece:
+    """The last record, where the next reading will start."""
+
+    line: int
+    offset: int | None
+    whole_lines: int
+    is_cut_short: bool
+    is_fragment: bool
+    extent: Extent
 
 
 class Reading:
@@ -66,7 +86,11 @@ class Reading:
         self.tally = Tally()
         self.is_done = False
         self._length, self._recent = start.offset, b""
-        self._last: Piece | None = None
+        self._uncounted = 0
+        self._last: _LastPiece | None = None
+        self._landmark: tuple[int, bytes] | None = None
+        self.total = Tally()
+        """Of the whole stream, once `is_done`."""
         self._failure = ""
 
     def pieces(self, advance: Callable[[int], None]) -> Iterator[Piece]:
@@ -74,12 +98,25 @@ class Reading:
         cutter = Cutter(self.file.log, self.source, start.line)
         try:
             # A small file is one piece, since reading it all again costs less than finding its last record.
-            yield from cutter.cut(self._blocks(advance), at_least=WINDOW if self.is_new else 0)
+            for piece in cutter.cut(self._blocks(advance), at_least=WINDOW if self.is_new else 0):
+                self._uncounted += 1
+                yield piece
         except Unreadable as error:
             self._failure = str(error)
-        self._last = cutter.rest(whole_lines_only=bool(self._failure))
-        self._held_lines = cutter.held.count(b"\n")
-        yield self._last
+        piece = cutter.rest(whole_lines_only=bool(self._failure))
+        held_lines = cutter.held.count(b"\n")
+        is_cut_short = not self._recent.endswith(b"\n")
+        self._last = _LastPiece(
+            line=piece.first_line,
+            offset=self._offset_of_last(held_lines),
+            whole_lines=held_lines,
+            is_cut_short=is_cut_short,
+            is_fragment=is_cut_short and not held_lines and not piece.faults,
+            extent=self.file.hasher.extent(self._length, self._recent) if self._recent else self.stream.extent,
+        )
+        self._recent = b""
+        self._uncounted += 1
+        yield piece
 
     def _blocks(self, advance: Callable[[int], None]) -> Iterator[bytes]:
         offset = self._length
@@ -93,43 +130,41 @@ class Reading:
             left -= step
         advance(left)
 
-    def count(self, piece: Piece, tally: Tally, clock: int, has_multiline: bool) -> None:
-        """Take note of a piece that was parsed. After the last, `stream` is what to save once the events are stored."""
-        if piece is self._last:
-            self._finish(piece, tally, clock, has_multiline)
-        self.tally += tally
-
-    def _finish(self, last: Piece, tally: Tally, clock: int, has_multiline: bool) -> None:
-        file, start, landmark = self.file, self.stream.checkpoint, self.source.landmark
-        self.total = total = start.before + self.tally + tally
-        offset = self._offset_of_held_lines()
-        is_cut_short = not self._recent.endswith(b"\n")
-        # One line that is still being written is no sign of a wrong format.
-        has_text = total.records or total.rejected > (is_cut_short and last.count == 1 and not last.faults)
-        problem = self._failure or (likely_cause(file.log, total) if has_text and not total.span else "")
-        self.stream = replace(
-            self.stream,
-            signature="" if self._failure else file.signature,
-            extent=file.hasher.extent(self._length, self._recent) if self._recent else self.stream.extent,
-            landmark=(landmark[0], file.hasher.of(landmark[1])) if landmark else self.stream.landmark,
-            checkpoint=start
-            if offset is None
-            else Checkpoint(offset, last.first_line, clock, start.before + self.tally),
-            lines=last.first_line + self._held_lines - 1,
-            span=(Tally(span=self.stream.span) + total).span,
-            provisional=has_multiline or (is_cut_short and tally.events > 0),
-            has_losses=bool(total.losses),
-            problem=problem,
-        )
-        self.is_done = True
-
-    def _offset_of_held_lines(self) -> int | None:
-        """Where the last piece starts in the content, unless that lies too far back."""
+    def _offset_of_last(self, lines: int) -> int | None:
+        """Where the last whole lines start in the content, unless that lies too far back."""
         end = len(self._recent)
-        for _ in range(self._held_lines + 1):
+        for _ in range(lines + 1):
             if (end := self._recent.rfind(b"\n", 0, end)) < 0:
                 return None
         return self._length - len(self._recent) + end + 1
+
+    def count(self, outcome: Outcome) -> None:
+        """Take note of the next piece. After the last, `stream` is what to save once the events are stored."""
+        self._uncounted -= 1
+        self._landmark = outcome.landmark or self._landmark
+        if self._last and not self._uncounted:
+            self._finish(self._last, outcome)
+        self.tally += outcome.tally
+
+    def _finish(self, last: _LastPiece, outcome: Outcome) -> None:
+        file, stream, landmark = self.file, self.stream, self._landmark
+        before = stream.checkpoint.before + self.tally
+        self.total = total = before + outcome.tally
+        # One line that is still being written is no sign of a wrong format.
+        is_foreign = not total.span and (total.records or total.rejected > last.is_fragment)
+        self.stream = replace(
+            stream,
+            signature="" if self._failure else file.signature,
+            extent=last.extent,
+            landmark=(landmark[0], file.hasher.of(landmark[1])) if landmark else stream.landmark,
+            checkpoint=Checkpoint(last.offset, last.line, outcome.clock, before) if last.offset else stream.checkpoint,
+            lines=last.line + last.whole_lines - 1,
+            span=(Tally(span=stream.span) + total).span,
+            provisional=outcome.has_multiline or (last.is_cut_short and outcome.tally.events > 0),
+            has_losses=bool(total.losses),
+            problem=self._failure or (likely_cause(file.log, total) if is_foreign else ""),
+        )
+        self.is_done = True
 
     @property
     def report(self) -> FileReport:

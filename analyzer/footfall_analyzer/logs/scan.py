@@ -7,116 +7,86 @@ from string import Template
 
 import pyarrow as pa
 
-from footfall_analyzer.logs.columns import from_texts, serialised
+from footfall_analyzer.logs.columns import as_table, from_texts
 from footfall_analyzer.logs.config import Log, Rule, Texts, listed
 from footfall_analyzer.logs.memory import MemoryFile
-from footfall_analyzer.logs.patterns import Pattern
-from footfall_analyzer.logs.stamps import EPOCH
+from footfall_analyzer.logs.patterns import MARK, Pattern
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store.engine import Engine
-from footfall_analyzer.store.staging import staged
 
-# Groups that say who and when, or that may hold any text. They never become attributes.
-RESERVED = frozenset({"timestamp", "message", "exception", "user", "visitor", "customer", "user_agent"})
-
-_LINES = "SELECT rowNumberInAllBlocks() AS n, line, '' AS rest FROM file({data:String}, LineAsString, 'line String')"
+_LINES = "SELECT rowNumberInAllBlocks() AS n, line FROM file({data:String}, LineAsString, 'line String')"
 _RECORDS = "SELECT rowNumberInAllBlocks() AS n, * FROM file({data:String}, ArrowStream, 'line String, rest String')"
 _MAX_NEEDLES = 255
 _WORD = Pattern(r"\w+")
 
-# An epoch may count seconds, or thousandths, millionths or billionths of them. Its size tells which.
-_EPOCH = (
-    "ifNull(toInt64(toDecimal128OrNull(stamp[1], 9)"
-    " * [1000000000, 1000000, 1000, 1][intDiv(length(splitByChar('.', stamp[1])[1]) - 6, 3)] / 1000), -1)"
-)
-_IS_EPOCH = r"match(stamp[1], '^[0-9]{9,19}(\\.[0-9]+)?$')"
-_OFFSET = (
-    "if(toUInt8OrZero(stamp[2]) > 59 OR toUInt8OrZero(stamp[3]) > 60, -1,"
-    " toInt64((toUInt8OrZero(stamp[2]) * 60 + toUInt8OrZero(stamp[3])) * 1000000"
-    " + toUInt32OrZero(rightPad(stamp[4], 6, '0'))))"
-)
-
 
 class Scan:
-    """A query for some of a log's rules. In its result, `rule` is the key of the rule, which starts from 1."""
+    """A query for some of a log's rules, each under a key from 1 up.
 
-    def __init__(self, log: Log, rules: dict[int, Rule], ascii_only: bool) -> None:
+    Its rows have `rule`, `timestamp`, `user`, `customer`, `user_agent`, the line's other groups as `shared_0` and so
+    on, and in `found` a value for each of the rule's `slots`. With `whole_records`, it reads records and not lines.
+    """
+
+    def __init__(self, log: Log, rules: dict[int, Rule], ascii_only: bool, whole_records: bool = False) -> None:
         self._log = log
         self._rules = rules
-        # JSON can spell any character in ASCII.
-        self._ascii_only = ascii_only and log.header is not None
+        self._ascii_only = ascii_only and log.header is not None  # JSON can spell any character in ASCII.
+        self._whole_records = whole_records
+        self._names: dict[str, str] = {}
         self._parameters: dict[str, object] = {}
 
-    def of_lines(self, engine: Engine, memory: MemoryFile, texts: Sequence[bytes], compile: bool) -> pa.Table:
-        with memory.holding(texts) as path:
-            return self._run(engine, _LINES, path, compile)
+    def of_lines(self, engine: Engine, lines: MemoryFile, compile: bool) -> pa.Table:
+        with lines.shared() as path:
+            sql = Template(self._sql).substitute(compile=int(compile))
+            data = engine.export(sql, "ArrowStream", {**self._parameters, "data": path})
+        return pa.ipc.open_stream(data).read_all()
 
-    def of_records(self, engine: Engine, lines: Sequence[bytes], rests: Sequence[bytes], compile: bool) -> pa.Table:
-        """`rests` holds what follows each first line, with the LF between them."""
-        with staged(serialised(pa.Table.from_arrays([from_texts(lines), from_texts(rests)], ["line", "rest"]))) as path:
-            return self._run(engine, _RECORDS, path, compile)
-
-    def _run(self, engine: Engine, lines: str, path: str, compile: bool) -> pa.Table:
-        sql = Template(sql_beside(__file__, "scan")).substitute(self._parts, lines=lines, compile=int(compile))
-        return pa.ipc.open_stream(engine.export(sql, "ArrowStream", {**self._parameters, "data": path})).read_all()
+    def of_records(self, engine: Engine, firsts: Sequence[bytes], rests: Sequence[bytes], compile: bool) -> pa.Table:
+        """`rests` holds what follows each first line, from the LF between them on."""
+        with MemoryFile.of_table(as_table(line=from_texts(firsts), rest=from_texts(rests))) as records:
+            return self.of_lines(engine, records, compile)
 
     @cached_property
-    def _parts(self) -> dict[str, str]:
-        log, rules = self._log, self._rules
-        pattern, replacement = map(self._bind, log.stamps.split)
-        hour, offset = "stamp[1]", _OFFSET
-        if EPOCH in log.stamps.formats:
-            hour, offset = rf"if({_IS_EPOCH}, '\t', {hour})", f"if({_IS_EPOCH}, {_EPOCH}, {offset})"
-        text = self._group("message") if "message" in log.groups else "line"
+    def _sql(self) -> str:
+        log = self._log
+        message = self._group("message") if "message" in log.groups else "line"
         if log.header:
-            is_record = self._applied("match({})", log.header, "line")
-            header, message, whole = self._header(log.header), text, f"{text} || rest"
+            is_record = self._applied("match({})", log.header.without_message, "line")
+            header, whole = self._header(log.header), "message || rest" if self._whole_records else "message"
         else:
             is_record = "startsWith(trimLeft(line), '{') AND isValidJSON(line)"
             header = f"[{', '.join(map(self._field, log.layout.fields.values()))}]"
-            message = f"substringIndex({text}, '\\n', 1)"
-            whole = f"{text} || if(empty({self._group('exception')}), '', '\\n' || {self._group('exception')})"
-        conditions = ", ".join(f"if({self._condition(rule)}, {key}, 0)" for key, rule in rules.items())
-        branches = "".join(f"rule = {key}, {self._found(rule)}, " for key, rule in rules.items())
-        return {
-            "is_record": is_record,
-            "may_be_event": self._may_be_event(),
-            "header": header,
-            "message": message,
-            "whole": whole,
-            "candidates": f"arrayFilter(key -> key > 0, [{conditions or 0}])",
-            "found": f"multiIf({branches}emptyArrayString())" if rules else "emptyArrayString()",
-            "stamp": f"splitByChar('\\n', replaceRegexpOne({self._group('timestamp')}, {pattern}, {replacement}))",
-            "hour": hour,
-            "offset": offset,
-            "outputs": ", ".join(f"{value} AS {name}" for name, value in self._outputs().items()),
-        }
+            whole = f"{message} || if(empty({self._group('exception')}), '', '\\n' || {self._group('exception')})"
+            message = f"substringIndex({message}, '\\n', 1)"
+        branches = "".join(f"rule = {key}, {self._found(rule)}, " for key, rule in self._rules.items())
+        return Template(sql_beside(__file__, "scan")).safe_substitute(
+            lines=_RECORDS if self._whole_records else _LINES,
+            is_record=is_record,
+            may_be_event=self._may_be_event(),
+            header=header,
+            message=message,
+            whole=whole,
+            candidates=self._candidates(),
+            found=f"multiIf({branches}emptyArrayString())" if branches else "emptyArrayString()",
+            outputs=self._outputs(),
+        )
 
-    def _outputs(self) -> dict[str, str]:
-        shared = [group for group in self._log.groups if group not in RESERVED]
-        names: list[list[str]] = [[] for _ in range(max(self._rules, default=0))]
-        for key, rule in self._rules.items():
-            names[key - 1] = [group * (group not in rule.groups) for group in shared]
-            names[key - 1] += [group * (group not in RESERVED) for group in [*rule.fields, "", *rule.search.groups]]
-        values = f"arrayConcat([{', '.join(map(self._group, shared))}], found)" if shared else "found"
-        keys = f"{self._bind(names, 'Array(Array(String))')}[rule]"
-        pairs = f"mapFromArrays({keys}, if(rule = 0, [], {values}))"
+    def _outputs(self) -> str:
         user = self._either("user")
-        if (visitor := self._either("visitor")) != "''":
-            user = f"if({user} IN ('', '-'), {visitor}, {user})"
-        return {
+        if "visitor" in self._log.all_groups:
+            user = f"if({user} IN ('', '-'), {self._either('visitor')}, {user})"
+        outputs = {
+            "timestamp": self._group("timestamp"),
             "user": user,
             "customer": self._either("customer"),
             "user_agent": self._either("user_agent"),
-            "attributes": f"mapFilter((k, v) -> notEmpty(k) AND notEmpty(v), {pairs})",
+            **{f"shared_{index}": self._group(group) for index, group in enumerate(self._log.shared_groups)},
         }
+        return ", ".join([*(f"{value} AS {name}" for name, value in outputs.items()), "found"])
 
     def _either(self, group: str) -> str:
         """A group of the rule's pattern if that has caught anything, and otherwise the line's."""
-        places = [0] * max(self._rules, default=0)
-        for key, rule in self._rules.items():
-            if group in rule.groups:
-                places[key - 1] = [*rule.fields, "", *rule.search.groups].index(group) + 1
+        places = [rule.slots.index(group) + 1 if group in rule.slots else 0 for rule in self._log.event]
         if not any(places):
             return self._group(group)
         own = f"found[{self._bind(places, 'Array(UInt16)')}[rule]]"
@@ -131,28 +101,45 @@ class Scan:
         # The same as extractGroups, but the engine can compile this one.
         replacement = "\\n".join(f"\\\\{number + 1}" for number in range(len(pattern.groups)))
         call = f"splitByChar('\\n', replaceRegexpOne({{}}, '{replacement}'))"
-        return self._applied(call, pattern, "line", after="" if pattern.ascii.endswith("$") else "[^\n]*$")
+        return self._applied(call, pattern, "line", after="" if pattern.is_closed else "[^\n]*$")
 
     def _field(self, keys: Texts) -> str:
         """A key with dots is tried as it stands, and then as a path into nested objects."""
-        paths = dict.fromkeys(path for key in listed(keys) for path in [(key,), tuple(key.split("."))])
-        values = [f"JSONExtractString(line, {', '.join(map(self._bind, path))})" for path in paths]
-        hints = [f"position(line, {self._bind(f'"{path[-1]}"')}) > 0" if _is_plain(path[-1]) else "1" for path in paths]
-        branches = "".join(
-            f"{hint} AND notEmpty({value}), {value}, " for hint, value in zip(hints, values, strict=True)
-        )
+        branches = ""
+        for path in dict.fromkeys(path for key in listed(keys) for path in [(key,), tuple(key.split("."))]):
+            value = f"JSONExtractString(line, {', '.join(map(self._bind, path))})"
+            # Each extraction parses the line, so it is worth seeing first whether the key is there.
+            present = f"position(line, {self._bind(f'"{path[-1]}"')}) > 0" if _is_plain(path[-1]) else "1"
+            branches += f"{present} AND notEmpty({value}), {value}, "
         return f"toValidUTF8(multiIf({branches}''))" if branches else "''"
 
     def _may_be_event(self) -> str:
         """A search for literal text, which is much faster than any pattern and rules out most lines."""
-        needed = [rule.search.literals or [rule.logger] * bool(rule.logger) for rule in self._rules.values()]
-        if not all(needed):
+        needed = [rule.literals for rule in self._rules.values()]
+        if not all(needed) or self._whole_records:
             return "1"
-        literals = sorted({literal for choices in needed for literal in choices if literal})
-        if not self._log.header and not all(map(_is_plain, literals)):
-            literals.append("\\")
-        whole = any(rule.multiline for rule in self._rules.values())
-        return f"({self._holds('line', literals)} OR notEmpty(rest))" if whole else self._holds("line", literals)
+        literals = sorted({literal for choices in needed for literal in choices})
+        escapes = [] if self._log.header or all(map(_is_plain, literals)) else ["\\"]
+        return self._holds("line", literals + escapes)
+
+    def _candidates(self) -> str:
+        """The rules that are worth trying on a record. Those that need just one text are all found in one search."""
+        plain = [
+            (key, rule.search.literals[0])
+            for key, rule in self._rules.items()
+            if len(rule.search.literals) == 1 and rule.logger is None and not rule.where
+        ]
+        searched = dict(plain[:_MAX_NEEDLES])
+        lists = []
+        if searched:
+            text = "whole" if any(self._rules[key].multiline for key in searched) else "message"
+            positions = f"multiSearchAllPositions({text}, {self._bind(list(searched.values()), 'Array(String)')})"
+            lists.append(f"arrayFilter((key, position) -> position > 0, {list(searched)}, {positions})")
+        if others := [
+            f"if({self._condition(rule)}, {key}, 0)" for key, rule in self._rules.items() if key not in searched
+        ]:
+            lists.append(f"arrayFilter(key -> key > 0, [{', '.join(others)}])")
+        return f"CAST(arrayConcat({', '.join(lists) or '[]'}), 'Array(UInt16)')"
 
     def _condition(self, rule: Rule) -> str:
         conditions = [self._holds(_text(rule), rule.search.literals)] if rule.search.literals else []
@@ -163,17 +150,15 @@ class Scan:
         return " AND ".join(conditions) or "1"
 
     def _holds(self, text: str, literals: list[str]) -> str:
-        if len(literals) == 1:
-            return f"position({text}, {self._bind(literals[0])}) > 0"
-        lists = (literals[start : start + _MAX_NEEDLES] for start in range(0, len(literals), _MAX_NEEDLES))
-        return f"({' OR '.join(f'multiSearchAny({text}, {self._bind(each, "Array(String)")})' for each in lists) or 0})"
+        starts = range(0, len(literals), _MAX_NEEDLES)
+        lists = (self._bind(literals[start : start + _MAX_NEEDLES], "Array(String)") for start in starts)
+        return f"({' OR '.join(f'multiSearchAny({text}, {each})' for each in lists) or 0})"
 
     def _found(self, rule: Rule) -> str:
-        """The rule's fields, an empty text and the pattern's groups; or nothing, if the pattern does not match."""
+        """The values of the rule's slots, or nothing if its pattern does not match."""
         groups = "['']"
         if rule.pattern:
-            start = "^" * rule.search.is_anchored  # The engine sees an anchor only at the very start.
-            groups = self._applied("extractGroups({})", rule.search, _text(rule), before=f"{start}()")
+            groups = self._applied("extractGroups({})", rule.search, _text(rule), after="()" * (not rule.search.groups))
         if not rule.fields:
             return groups
         return f"if(empty({groups}), [], arrayConcat([{', '.join(map(self._field, rule.fields.values()))}], {groups}))"
@@ -183,19 +168,17 @@ class Scan:
         fast = call.format(f"{text}, {self._bind(before + pattern.ascii + after)}")
         if self._ascii_only:
             return fast
-        words = (
-            f"replaceRegexpAll({text}, {self._bind(_WORD.unicode)}, '\\0\\0\\0\\\\0\\0\\0\\0')"
-            if pattern.has_boundaries
-            else text
-        )
-        after = "\\x00*" * pattern.has_boundaries + after if after else ""
-        exact = call.format(f"{words}, {self._bind(before + pattern.unicode + after)}")
-        if pattern.has_boundaries and not call.startswith("match"):
-            exact = f"arrayMap(group -> replaceAll(group, '\\0', ''), {exact})"
+        if not pattern.has_boundaries:
+            exact = call.format(f"{text}, {self._bind(before + pattern.unicode + after)}")
+        else:
+            marked = rf"replaceRegexpAll({text}, {self._bind(_WORD.unicode)}, '\0\0\0\\0\0\0\0')"
+            exact = call.format(f"{marked}, {self._bind(f'{before}{pattern.unicode}{MARK}*{after}')}")
+            if not call.startswith("match"):
+                exact = rf"arrayMap(group -> replaceAll(group, '\0', ''), {exact})"
         return f"if(isASCII({text}), {fast}, {exact})"
 
     def _bind(self, value: object, type: str = "String") -> str:
-        name = next((name for name, bound in self._parameters.items() if bound == value), f"p{len(self._parameters)}")
+        name = self._names.setdefault(repr(value), f"p{len(self._names)}")
         self._parameters[name] = value
         return f"{{{name}:{type}}}"
 

@@ -1,26 +1,21 @@
 -- A row for each event, and one with the rule 0 for each line that starts no record.
-SELECT
-    n,
-    rule,
-    $hour AS hour,
-    $offset AS offset,
-    $outputs
+SELECT n, rule, $outputs
 FROM (
-    SELECT n, rule, header, $found AS found, $stamp AS stamp
+    SELECT n, rule, header, $found AS found
     FROM (
         SELECT n, line, header, $message AS message, $whole AS whole, arrayJoin(if(is_record, $candidates, [0])) AS rule
         FROM (
-            SELECT n, line, rest, is_record, $header AS header
-            FROM (SELECT n, line, rest, $is_record AS is_record FROM ($lines))
-            WHERE NOT is_record OR $may_be_event
+            SELECT *, $header AS header
+            FROM (SELECT *, $is_record AS is_record, $may_be_event AS may_be_event FROM ($lines))
+            WHERE is_record <= may_be_event
         )
     )
-    WHERE rule = 0 OR notEmpty(found)
 )
+WHERE rule = 0 OR notEmpty(found)
 SETTINGS
     max_threads = 1,
-    max_block_size = 16384,
     input_format_parallel_parsing = 0,
+    query_plan_enable_optimizations = 0,
     short_circuit_function_evaluation = 'force_enable',
     compile_expressions = 0,
     compile_regular_expressions = $compile,

@@ -30,5 +30,11 @@ class Selection:
             last = min(round(period.until.timestamp() * 1e6), last) if period.until else last
         return cls(tuple(sorted({*logs})), tuple(sorted({*customers})), tuple(sorted({*events})), first, last)
 
+    def has_event(self, name: str) -> bool:
+        return not self.events or name in self.events
+
+    def has_customer(self, name: str) -> bool:
+        return not self.customers or name in self.customers
+
 
 EVERYTHING = Selection()

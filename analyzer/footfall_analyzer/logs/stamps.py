@@ -1,6 +1,6 @@
 """Reads timestamps, with Python's own `strptime` and yet in bulk.
 
-The engine takes the minutes and seconds out of each stamp. What is left names an hour, and a log has few of those.
+The minutes and seconds are taken out of all stamps at once. What is left names an hour, and a log has few of those.
 """
 
 import re
@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 ISO, EPOCH = "iso", "epoch"
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+MAX_STAMP = 64
 FIRST_YEAR, LAST_YEAR = 1970, 2199
 
 _ZERO = datetime(1970, 1, 1, tzinfo=UTC)
@@ -26,6 +27,7 @@ _SHAPES = {
     "%j": "[0-9]{1,3}",
 }
 _DIRECTIVES = {*_SHAPES, "%M", "%S", "%f", "%z", "%%"}
+_EPOCH = re.compile(r" *(0{9,10}|0{12,13}|0{15,16}|0{18,19})(\.0+)? *")
 _CLOCK = re.compile(r"(?P<head>.*)%M(?:(?P<colon>[:.\-]?)%S(?:(?P<comma>[.,:]?)%f)?)?(?P<tail>.*)", re.DOTALL)
 
 
@@ -37,8 +39,17 @@ class Hour:
     is_utc: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Field:
+    """Digits of a stamp that only add to its hour."""
+
+    places: list[int]
+    unit: int
+    most: int
+
+
 class Stamps:
-    """A log's timestamp formats. The first is read in bulk, and any others stamp by stamp."""
+    """A log's timestamp formats, which are tried in turn."""
 
     def __init__(self, formats: Sequence[str], zone: tzinfo) -> None:
         self.formats = [_checked(format) for format in formats]
@@ -49,32 +60,25 @@ class Stamps:
     def lacks_year(self) -> bool:
         return any(map(_lacks_year, self.formats))
 
-    @cached_property
-    def split(self) -> tuple[str, str]:
-        """A pattern and its replacement, which turn a stamp into four lines: hour, minute, second and fraction."""
-        format = self.formats[0]
-        if format == ISO:
-            head = "[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:"
-            return _split(f"({head})([0-9]{{2}}):([0-9]{{2}})(?:[.,]([0-9]+))?", "00:00")
-        clock = _CLOCK.fullmatch(format)
-        if not clock or re.search("%[fSz%]", clock["head"]) or re.search("%[fS]", clock["tail"]):
-            return "^$", ""
-        head = "".join(_SHAPES.get(token) or _literal(token) for token in _TOKEN.findall(clock["head"]))
-        pattern, zeros = f"({head})([0-9]{{1,2}})", "00"
-        if clock["colon"] is not None:
-            pattern += f"{_literal(clock['colon'])}([0-9]{{1,2}})"
-            zeros += f"{clock['colon']}00"
-        if clock["comma"] is not None:
-            pattern += "(?:[.,:]([0-9]+))?" if clock["comma"] else "([0-9]+)"
-            zeros += f"{clock['comma']}0"
-        return _split(pattern + "()" * [clock["colon"], clock["comma"]].count(None), zeros)
+    def fields(self, shape: str) -> list[Field]:
+        """For a stamp whose digits are all written as 0."""
+        if EPOCH in self.formats and (found := _EPOCH.fullmatch(shape)):
+            # Its length tells whether it counts seconds, or thousandths, millionths or billionths of them.
+            places = [place for place, character in enumerate(shape) if character == "0"]
+            whole = 9 + len(found[1]) % 3
+            return [Field(places[:whole], SECOND, 10**10), *_fraction(places[whole:])]
+        for clock in filter(None, map(_clock, self.formats)):
+            if found := clock.match(shape):
+                minute, second, fraction = (list(range(*found.span(group))) for group in (1, 2, 3))
+                return [Field(minute, 60 * SECOND, 59), Field(second, SECOND, 60), *_fraction(fraction)]
+        return []
 
     def _hour(self, text: str, latest: int) -> Hour | None:
         """A stamp with no year takes the last one that does not put it after `latest`."""
-        if text == "\t":  # The engine has read an epoch, and all of it is in the offset.
+        if EPOCH in self.formats and _EPOCH.fullmatch(text):
             return Hour(0, is_utc=True)
         for format in self.formats:
-            for moment in self._readings(text.strip(), format, latest):
+            for moment in self._readings(_decoded(text), format, latest):
                 if FIRST_YEAR <= moment.year <= LAST_YEAR:
                     start = (moment.replace(tzinfo=moment.tzinfo or UTC) - _ZERO) // timedelta(microseconds=1)
                     if not _lacks_year(format) or start <= latest:
@@ -94,8 +98,11 @@ class Stamps:
             # Eight years reach back to a 29 February.
             years = [f"{year} " for year in range(last, last - 9, -1)] if _lacks_year(format) else [""]
             for year in years:
-                with suppress(ValueError):
-                    yield datetime.strptime(year + text, "%Y " * bool(year) + format)  # noqa: DTZ007
+                # Some writers leave out a fraction of zero, and some give more digits than strptime takes.
+                for each in (format, re.sub("[.,:]%f", "", format)):
+                    with suppress(ValueError):
+                        stamp = year + re.sub(r"(?<=[.,:]0{6})0+", "", text)
+                        yield datetime.strptime(stamp, "%Y " * bool(year) + each)  # noqa: DTZ007
 
     @cached_property
     def _abbreviations(self) -> dict[str, str]:
@@ -129,8 +136,29 @@ def _lacks_year(format: str) -> bool:
 
 
 def _literal(token: str) -> str:
-    return " +" if token.isspace() else re.escape(token)
+    return " +" if token.isspace() else re.escape(re.sub("[0-9]", "0", token).encode().decode("latin-1"))
 
 
-def _split(pattern: str, zeros: str) -> tuple[str, str]:
-    return f"^ *{pattern}([^\n]*)$", f"\\1{zeros}\\5\n\\2\n\\3\n\\4"
+@cache
+def _clock(format: str) -> re.Pattern[str] | None:
+    """Finds the minute, the second and the fraction in a stamp."""
+    if format == ISO:
+        return re.compile(r" *0000-00-00[T ]00:(00):(00)(?:[.,](0+))?(?!0)")
+    clock = _CLOCK.fullmatch(format)
+    if not clock or re.search("%[fSz%]", clock["head"]) or re.search("%[fS]", clock["tail"]):
+        return None
+    head = "".join(_SHAPES.get(token) or _literal(token) for token in _TOKEN.findall(clock["head"]))
+    second = "()" if clock["colon"] is None else f"{_literal(clock['colon'])}(00?)"
+    fraction = "()" if clock["comma"] is None else f"(?:{_literal(clock['comma'])}(0+))?"
+    return re.compile(f" *{head}(00?){second}{fraction}(?!0)")
+
+
+def _fraction(places: list[int]) -> list[Field]:
+    """Digits past the microsecond count for nothing."""
+    parts = [(places[:6], 10 ** (6 - len(places[:6]))), (places[6:], 0)]
+    return [Field(part, unit, 1 << 62) for part, unit in parts if part]
+
+
+def _decoded(text: str) -> str:
+    """Stamps come with a character for each byte, so that places in them are places in the column."""
+    return text.encode("latin-1").decode(errors="replace").strip()

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 from string import Template
 
-import numpy as np
 import pyarrow as pa
 
 from footfall_analyzer.events.writer import Batch, write
-from footfall_analyzer.logs.columns import distinct, from_numbers, serialised
-from footfall_analyzer.logs.config import Log
+from footfall_analyzer.logs.columns import distinct, spread
+from footfall_analyzer.logs.config import RESERVED, Log, Rule
+from footfall_analyzer.logs.memory import MemoryFile
 from footfall_analyzer.logs.pieces import Source
 from footfall_analyzer.logs.selection import EVERYTHING, Selection
 from footfall_analyzer.logs.tally import Tally
@@ -34,44 +34,56 @@ _COLUMNS = (
 _LOSSES = ("source", "service", "customer", "kind", "reason", "origin", "id", "time", "count")
 _MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", "until")
 
-_DURATION = "if(toFloat64OrNull(parsed.attributes['duration_ms']) AS ms BETWEEN 0 AND 1e15, ms, NULL)"
+_PARSED = (
+    "rule UInt16, time Int64, line UInt64, stream UInt64, path LowCardinality(String), customer LowCardinality(String),"
+    " user String, found Array(String)"
+)
+_BROWSER = ("browser", "browser_version", "os", "bot")
+_DURATION = "if(toFloat64OrNull(attributes['duration_ms']) AS ms BETWEEN 0 AND 1e15, ms, NULL)"
 # Only a class's name is an error, since a message could say anything.
-_ERROR = r"extract(parsed.attributes['error'], '^(?:[\\w$]+\\.)*([A-Z][\\w$]*)$')"
-_WITH_BROWSER = "mapUpdate(mapFromArrays({keys:Array(Array(String))}[user_agent + 1], {values:Array(Array(String))}[user_agent + 1]), parsed.attributes)"
+_ERROR = r"extract(attributes['error'], '^(?:[\\w$]+\\.)*([A-Z][\\w$]*)$')"
 
 
 def store_events(store: Store, log: Log, events: pa.Table, source: str, safe: Collection[str]) -> None:
     if not len(events):
         return
-    names = [rule.name for rule in log.event]
-    events, browsers = _with_browsers(events)
+    shared = {f"shared_{index}": group for index, group in enumerate(log.shared_groups)}
+    if "user_agent" in log.all_groups:
+        events = _with_browsers(events)
+        shared |= {name: name for name in _BROWSER if name not in log.groups}
     select = Template(sql_beside(__file__, "events")).substitute(
+        values=f"arrayConcat([{', '.join(shared)}], found)",
         duration_ms=_DURATION if "duration_ms" in log.all_groups else "NULL",
-        error=_ERROR if "error" in log.all_groups else "''",
-        attributes=_WITH_BROWSER if any(browsers) else "parsed.attributes",
+        error=_ERROR if "error" in log.all_groups else "toLowCardinality('')",
     )
+    names = [rule.name for rule in log.event]
     parameters = {
         "names": names,
         "twins": [names[:index].count(name) for index, name in enumerate(names)],
+        "keys": [_keys(shared.values(), rule) for rule in log.event],
         "source": source,
         "service": log.service or log.name,
-        "keys": [[key for key, _ in browser] for browser in browsers],
-        "values": [[value for _, value in browser] for browser in browsers],
+        "structure": _PARSED + "".join(f", {column} String" for column in shared),
     }
-    write(store, Batch(select, _COLUMNS, parameters, memoryview(serialised(events))), safe)
+    events = events.drop_columns(["user_agent"]).unify_dictionaries()
+    with MemoryFile.of_table(events) as memory, memory.shared() as path:
+        write(store, Batch(select, _COLUMNS, {**parameters, "events": path}), safe)
 
 
-def _with_browsers(events: pa.Table) -> tuple[pa.Table, list[tuple[tuple[str, str], ...]]]:
-    """The events with an index in place of each user agent, and the attributes that the indices stand for."""
+def _keys(shared: Iterable[str], rule: Rule) -> list[str]:
+    """The attribute that each of an event's values becomes, if any. A rule's group overrides the line's."""
+    keys = ["" if group in rule.slots else group for group in shared] + rule.slots
+    return ["" if key in RESERVED or key in keys[index + 1 :] else key for index, key in enumerate(keys)]
+
+
+def _with_browsers(events: pa.Table) -> pa.Table:
+    from footfall_analyzer.useragents import describe_user_agent  # Most logs have no need to load its rules.
+
     agents, indices = distinct(events["user_agent"])
-    browsers: dict[tuple[tuple[str, str], ...], int] = {(): 0}
-    if any(agents):
-        from footfall_analyzer.useragents import describe_user_agent  # Most logs have no need to load the rules.
-
-        described = [browsers.setdefault(tuple(describe_user_agent(agent).items()), len(browsers)) for agent in agents]
-        indices = np.array(described)[indices]
-    place = events.column_names.index("user_agent")
-    return events.set_column(place, "user_agent", from_numbers(indices)), list(browsers)
+    described = list(map(describe_user_agent, agents))
+    for name in _BROWSER:
+        events = events.append_column(name, spread([each.get(name, "") for each in described], indices))
+    return events
 
 
 def store_losses(store: Store, log: Log, tallies: Iterable[tuple[Source, Tally]], source: str) -> None:
@@ -101,7 +113,7 @@ def store_measurements(
     store: Store, log: Log, tallies: Iterable[tuple[Source, Tally]], source: str, selection: Selection = EVERYTHING
 ) -> None:
     """Every rule was watched from a stream's first record to its last, whether or not it matched."""
-    features = {rule.name for rule in log.event if rule.name in (selection.events or [rule.name])}
+    features = {rule.name for rule in log.event if selection.has_event(rule.name)}
     rows: list[Row] = []
     for place, tally in tallies:
         if tally.span and (since := max(tally.span[0], selection.since)) <= (
