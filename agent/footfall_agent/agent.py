@@ -65,6 +65,7 @@ class Agent:
 
     def start(self, live: bool) -> None:
         """With `live`, the host has been running for a while."""
+        self._hooks.claim()
         for complaint in self._complaints:
             self.out.lose("rejected", complaint)
         if self._calls:
@@ -81,6 +82,10 @@ class Agent:
             )
             sys.monitoring.restart_events()  # Earlier pointcuts turned off the events of all that they passed over.
         self._hooks.install()
+
+    def note_exit(self) -> None:
+        self._hooks.pauses.sweep()
+        self.out.note_end()
 
     def stop(self) -> None:
         self._hooks.remove()

@@ -59,6 +59,7 @@ def load(settings: "dict[str, str]", live: bool) -> None:
     """
     before, path, no_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     hosts_own = _forget(lambda name: name.partition(".")[0] == "footfall_agent")
+    gc = __import__("gc")
     try:
         if not live:
             sys.dont_write_bytecode = False  # Compiling the agent at every start would double its share of the time.
@@ -76,7 +77,8 @@ def load(settings: "dict[str, str]", live: bool) -> None:
             sys.modules.update(hosts_own)
         else:
             sys.path[:], sys.dont_write_bytecode = path, no_bytecode
-            _forget(lambda name: name not in before and name.partition(".")[0] != "encodings")
+            if "tomllib" in set(_forget(lambda name: name not in before and not name.startswith("encodings."))):
+                gc.collect()  # Or the parser's copy of `collections` would show among the subclasses of Mapping.
     control.start(agent, live)
 
 

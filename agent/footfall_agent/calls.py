@@ -37,7 +37,14 @@ def _wrapper_class(libraries: list[str]) -> Any:
         raise FootfallError('on = "call" needs wrapt, which is not installed beside the agent')
     package = sys.modules["footfall_agent.wrapt"] = ModuleType("footfall_agent.wrapt")
     package.__path__ = [os.path.dirname(spec.origin)]
-    core = __import__("footfall_agent.wrapt.__wrapt__", fromlist=["FunctionWrapper"])
+    # As it loads, the C extension asks for one module by its usual name.
+    lent = {} if "wrapt" in sys.modules else {"wrapt": package, "wrapt.exceptions": _wrapt_module("exceptions")}
+    sys.modules.update(lent)
+    try:
+        core = _wrapt_module("__wrapt__")
+    finally:
+        for name in lent:
+            del sys.modules[name]
 
     class FunctionWrapper(core.FunctionWrapper):  # type: ignore[name-defined,misc]
         """Pickled and copied as what it wraps would be."""
@@ -54,6 +61,10 @@ def _wrapper_class(libraries: list[str]) -> Any:
             return self
 
     return FunctionWrapper
+
+
+def _wrapt_module(name: str) -> Any:
+    return __import__(f"footfall_agent.wrapt.{name}", fromlist=["*"])
 
 
 def _forward(wrapped: Callable[..., object], instance: object, args: Any, kwargs: Any) -> object:

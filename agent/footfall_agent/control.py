@@ -44,9 +44,9 @@ class Control:
             pass
 
     def _at_exit(self) -> None:
-        """Only to say until when the pointcuts were armed. No span waits for this."""
+        """Says until when the pointcuts were armed. No span waits for this in a buffer."""
         try:
             if self._agent:
-                self._agent.out.note_end()
+                self._agent.note_exit()
         except Exception:
             pass

@@ -11,7 +11,8 @@ from footfall_agent.attributes import name_of
 from footfall_agent.errors import FootfallError
 from footfall_agent.faults import hide_our_frames, is_hosts
 from footfall_agent.naming import SUSPENDS
-from footfall_agent.recorder import NO_RESULT, Call, Probe, Recorder
+from footfall_agent.pauses import Pauses
+from footfall_agent.recorder import NO_RESULT, Probe, Recorder
 from footfall_agent.spool.layout import encoded
 
 TYPE_CHECKING = False
@@ -24,8 +25,6 @@ EVENTS = monitoring.events
 
 # Debuggers, coverage, profilers and optimisers have the other numbers.
 _FREE_TOOLS = (4, 3)
-_IS_COROUTINE = 0x80
-_FIRST_SWEEP = 64
 
 
 class Hooks:
@@ -41,10 +40,13 @@ class Hooks:
         # By id, because hashing a code object is slow and equal ones may be in different modules.
         self._probes: dict[int, Probe] = {}
         self._watched: dict[int, ref[CodeType]] = {}
-        self._sweep_at = _FIRST_SWEEP
+        self.pauses = Pauses(recorder)
+
+    def claim(self) -> None:
+        """From now on code can be watched. Nothing is reported before `install`."""
+        monitoring.use_tool_id(self._tool, "footfall")
 
     def install(self) -> None:
-        monitoring.use_tool_id(self._tool, "footfall")
         for event, callback in self._callbacks().items():
             monitoring.register_callback(self._tool, event, callback)
         # Python 3.14 cannot turn on the last two for single functions.
@@ -56,6 +58,7 @@ class Hooks:
                 monitoring.set_local_events(self._tool, code, 0)
         monitoring.free_tool_id(self._tool)
         self._recorder.running.clear()
+        self.pauses.paused.clear()
 
     def watch(self, code: CodeType, probe: Probe) -> None:
         key = id(code)
@@ -63,7 +66,7 @@ class Hooks:
         self._probes[key] = probe
         pauses = EVENTS.PY_YIELD | EVENTS.PY_RESUME if code.co_flags & SUSPENDS else 0
         monitoring.set_local_events(self._tool, code, EVENTS.PY_RETURN | pauses)
-        if len(self._watched) > 2 * len(self._probes) + _FIRST_SWEEP:
+        if len(self._watched) > 2 * len(self._probes):  # Code that is compiled at run time comes and goes.
             self._watched = {key: reference for key, reference in self._watched.copy().items() if reference()}
 
     def watch_lines(self, code: CodeType, act: Callable[[], None]) -> None:
@@ -92,18 +95,9 @@ class Hooks:
             return False
         return False
 
-    def _sweep(self) -> None:
-        """End the generators that the garbage collector closed during a callback, when Python reports nothing."""
-        running = self._recorder.running
-        for frame, call in running.copy().items():
-            if frame.f_code.co_flags & SUSPENDS and frame.f_generator is None and running.pop(frame, None):  # type: ignore[arg-type]
-                call[0](call, NO_RESULT, b"")
-        self._sweep_at = _FIRST_SWEEP + 2 * len(running)
-
     def _callbacks(self) -> dict[int, Callable[..., object]]:
         recorder, escapes = self._recorder, self._escapes
-        running, out, root = recorder.running, recorder.out, recorder.root
-        current, move = recorder.place.get, recorder.place.set
+        running, out, move = recorder.running, recorder.out, recorder.place.set
         probe_of, get_frame, identify = self._probes.get, sys._getframe, id
 
         def on_start(code: CodeType, offset: int) -> object:
@@ -149,47 +143,24 @@ class Hooks:
                 if escapes(error):
                     raise
 
-        def on_yield(code: CodeType, offset: int, value: object) -> None:
-            try:
-                if call := running.get(get_frame(1)):
-                    move(call[1])
-                    if len(running) > self._sweep_at:
-                        self._sweep()
-            except RecursionError:
-                pass
-            except BaseException as error:
-                if escapes(error):
-                    raise
+        def between_steps(act: Callable[[FrameType], None], matters: object) -> Callable[..., None]:
+            def callback(code: CodeType, offset: int, value: object = None) -> None:
+                try:
+                    if matters:
+                        act(get_frame(1))
+                except RecursionError:
+                    pass
+                except BaseException as error:
+                    if escapes(error):
+                        raise
 
-        def on_resume(code: CodeType, offset: int, thrown: object = None) -> None:
-            try:
-                if running and (call := running.get(frame := get_frame(1))):
-                    outer, place = current(), call[2]
-                    if outer is not call[1] or call[0] is _leave_resumed:
-                        first = call[3] if call[0] is _leave_resumed else call
-                        place = first[2]
-                        if not code.co_flags & _IS_COROUTINE:
-                            # A generator works for whoever asks it for more, or else for whoever started it.
-                            scope = outer[2] if place[2] is first[1][2] and outer[2] is not root else place[2]
-                            place = (place[0], place[1], scope, {**place[3], **outer[3]})
-                        running[frame] = (_leave_resumed, outer, place, first)
-                    move(place)
-            except RecursionError:
-                pass
-            except BaseException as error:
-                if escapes(error):
-                    raise
+            return callback
 
         return {
             EVENTS.PY_START: on_start,
             EVENTS.PY_RETURN: on_return,
             EVENTS.PY_UNWIND: on_unwind,
-            EVENTS.PY_YIELD: on_yield,
-            EVENTS.PY_RESUME: on_resume,
-            EVENTS.PY_THROW: on_resume,
+            EVENTS.PY_YIELD: between_steps(self.pauses.pause, running),
+            EVENTS.PY_RESUME: between_steps(self.pauses.resume, self.pauses.paused),
+            EVENTS.PY_THROW: between_steps(self.pauses.throw, self.pauses.paused),
         }
-
-
-def _leave_resumed(call: Call, result: object, error: bytes) -> None:
-    """A generator that was resumed somewhere else ends as the call that it began as."""
-    call[3][0](call[3], result, error)

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 MAIN = ("__main__", "__mp_main__")
 
 _IS_FUNCTION, _VARARGS, _VARKEYWORDS = 0x01, 0x04, 0x08
-SUSPENDS = 0x20 | 0x80 | 0x200  # A generator, a coroutine or an asynchronous generator.
+_GENERATOR, COROUTINE, _ASYNC_GENERATOR = 0x20, 0x80, 0x200
+ASYNCHRONOUS = COROUTINE | _ASYNC_GENERATOR
+SUSPENDS = ASYNCHRONOUS | _GENERATOR
 
 
 def module_names(name: str, variables: Mapping[str, Any] | None = None) -> tuple[str, ...]:

@@ -53,14 +53,14 @@ def launch(command: list[str], pointcuts: str | None = None) -> NoReturn:
 
 def _check(pointcuts: str, home: str) -> str:
     """What the operator should hear before the service starts, in one line."""
-    if problems := config.load(pointcuts, home).problems:
-        return config.summary(problems)
+    warning = ""
     try:
         layout.create(home)
         load_key(home)
     except (OSError, ValueError, FootfallError) as error:
-        return f"{error}; the service starts all the same, and may not be measured in full"
-    return ""
+        warning = f"{error}; the service starts all the same, and may not be measured in full"
+    problems = config.load(pointcuts, home).problems
+    return config.summary(problems) if problems else warning
 
 
 def _key_for_other_accounts(home: str) -> dict[str, str]:

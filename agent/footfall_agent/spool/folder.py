@@ -43,7 +43,7 @@ class Folder:
     def open(self) -> Descriptor:
         """Root keeps it open, because a worker that drops its privileges may not get here by the path."""
         kept = self._kept
-        if kept and kept.is_open() and fstat(kept.number).st_nlink:
+        if kept and (status := kept.status()) and status.st_nlink:
             return kept
         opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
         if geteuid() == 0:

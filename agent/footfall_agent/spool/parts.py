@@ -34,18 +34,19 @@ class Descriptor:
         low, self.number = self.number, fcntl.fcntl(self.number, fcntl.F_DUPFD_CLOEXEC, _high_number())
         close(low)
 
-    def is_open(self) -> bool:
+    def status(self) -> posix.stat_result | None:
+        """None if it has been closed."""
         try:
-            if self.number >= 0 and fstat(self.number)[1:3] == self._identity:
-                return True
+            if self.number >= 0 and (status := fstat(self.number))[1:3] == self._identity:
+                return status
         except OSError as error:
             pass_on_hosts(error)
         self.number = -1  # The same file may be opened again under that number, by another Descriptor.
-        return False
+        return None
 
     def __del__(self) -> None:
         try:
-            if self.is_open():
+            if self.status():
                 close(self.number)
         except Exception:  # Python would print it on the host's standard error.
             pass
@@ -79,9 +80,9 @@ class WrittenPart:
         self._used = 0
 
     def append(self, record: bytes) -> None:
-        if self._used + len(record) > min(self._size, largest_file()):
+        self._used = used = self._used + len(record)
+        if used > self._size or used > largest_file():
             raise Full
-        self._used += len(record)
         try:
             written = write(self._file.number, record)
         except OSError as error:
@@ -92,7 +93,8 @@ class WrittenPart:
             raise Full
 
     def verify(self) -> None:
-        if not self._file.is_open():
+        """Raises OSError if the descriptor is no longer ours, or the file was emptied."""
+        if not (status := self._file.status()) or (self._used and not status.st_size):
             raise OSError
 
     def set_drops(self, packed: bytes) -> None:

@@ -9,7 +9,6 @@ from footfall_agent.faults import pass_on_hosts
 from footfall_agent.spool import layout
 from footfall_agent.spool.folder import Folder, Part
 from footfall_agent.spool.layout import END, FIELD, LOSS, LOSS_TAG, encoded
-from footfall_agent.spool.parts import MappedPart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 FIRST_ROOM = 8 << 10
 MAX_ROOM = 2 << 20
 
-# Seconds. A mapping is verified before each write, except within a burst, which is briefer than any fork.
+# Seconds. A part is verified before each write, except within a burst, which is briefer than any fork.
 _TRUST = 0.0001
 _INSPECTION = 0.1
 _RETRY = 0.25
@@ -107,13 +106,19 @@ class Writer:
             self.trusted = 0.0
             if now < self._retry_at or self._closed or not self._turn(part, len(record), now):
                 return False
-        if type(part) is MappedPart and part is self._part:
+        if part is self._part:
             self.trusted = now + _TRUST
-        if self.too_deep:
-            missed, self.too_deep = self.too_deep, 0
-            for _ in range(missed):
-                self.lose("dropped", "the call was at the recursion limit")
+        if self.too_deep and not record.startswith(LOSS_TAG):
+            self._report_too_deep()
         return True
+
+    def _report_too_deep(self) -> None:
+        try:
+            while self.too_deep > 0:
+                self.lose("dropped", "the call was at the recursion limit")
+                self.too_deep -= 1
+        except RecursionError:  # Still too deep. A later record will do it.
+            pass
 
     def _is_current(self, now: float) -> bool:
         """A part is left when it is old, when somebody has removed it, or when the wall clock has been set."""
