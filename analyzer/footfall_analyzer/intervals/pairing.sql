@@ -1,23 +1,35 @@
--- Each user's events are paired as arrays, which is several times faster than window functions. They are put in order
--- of time, to find the next event that closes everything, and then in order of key, where an end follows its start.
+-- Each user's events are paired as arrays, which is several times faster than window functions. Every array has its
+-- price, so an event is only a key and a moment: one number that sorts by time and position, and ends in the event's
+-- kind, which is its place in the list of events.
 WITH
+    $names AS names,
+    $starts AS starts,
+    $is_start AS is_start,
+    $is_end AS is_end,
+    $is_closer AS is_closer,
+    $is_closing_end AS is_closing_end,
+    $timeout AS timeout,
+    has(is_closer, 1) AS has_closers,
+    (moment -> toInt64(bitShiftRight(moment, 64))) AS time_of,
+    (moment -> bitAnd(toUInt8(moment), 127)) AS kind_of,
     gathered AS (
         SELECT
             customer,
             user_id,
             any(user) AS user,
-            groupArray(toUnixTimestamp64Micro(time)) AS times,
-            groupArray(toUInt8(transform(name, $events, arrayEnumerate($events), 0))) AS kinds,
-            groupArray(cityHash64($key)) AS keys,
-            groupArray($detail) AS details,
-            -- One line of a log can end one interval and start the next. Elsewhere a tie is a very short interval.
             groupArray(
-                bitShiftLeft(toInt128(toUnixTimestamp64Micro(time)), 65)
-                + toInt128(position) * 2
-                + ((name IN $starts) = (source = 'log'))
-            ) AS moments
+                bitShiftLeft(toInt128(toUnixTimestamp64Micro(time)), 64)
+                + (
+                    bitShiftLeft(position, 8)
+                    -- One line of a log can end one interval and start the next. Elsewhere a tie is a brief interval.
+                    + 128 * ((name IN starts) = (source = 'log'))
+                    + transform(name, names, arrayEnumerate(names), 0)
+                )
+            ) AS moments,
+            groupArray($key) AS keys,
+            groupArray($detail) AS details
         FROM events
-        WHERE name IN $events
+        WHERE name IN names
         GROUP BY customer, user_id
     ),
     by_time AS (
@@ -25,23 +37,27 @@ WITH
             customer,
             user_id,
             user,
-            arraySort((_, moment) -> moment, arrayZip(times, kinds, keys), moments) AS happened,
+            arraySort((_, moment) -> moment, arrayZip(moments, keys), moments) AS steps,
             arraySort((_, moment) -> moment, details, moments) AS details,
-            -- (time, kind, place): the place counts from 1, so that 0 means no event.
-            arrayZip(happened.1, happened.2, arrayEnumerate(happened)) AS steps,
-            arrayShiftLeft(steps, 1) AS following,
-            arrayReverseFill((_, kind) -> $is_closer[kind], following, following.2) AS closers,
-            arrayEnumerateDense(happened.3) AS key_numbers,
-            arrayMap((key, place) -> bitShiftLeft(toUInt64(key), 32) + place, key_numbers, steps.3) AS ranks
+            -- For each event, the next that closes everything, or 0.
+            arrayShiftLeft(arrayMap(moment -> moment * is_closer[kind_of(moment)], steps.1), 1) AS following,
+            if(has_closers, arrayReverseFill(closer -> closer != 0, following), moments) AS closers,
+            -- Only the events of one slot can pair: those with one key, up to one closer. An end that is itself a closer
+            -- belongs to the slot that it closes.
+            arrayMap(
+                (key, moment, closer) -> cityHash64(key, if(is_closing_end[kind_of(moment)], moment, closer)),
+                steps.2, steps.1, closers
+            ) AS keys_until_closers,
+            arrayEnumerateDense(if(has_closers, keys_until_closers, steps.2)) AS slots,
+            arrayMap((slot, place) -> bitShiftLeft(toUInt64(slot), 32) + place, slots, arrayEnumerate(slots)) AS ranks
         FROM gathered
     ),
-    -- Each item of `sorted` is (step, the next step that closes everything, rank).
-    by_key AS (
+    by_slot AS (
         SELECT
             customer,
             user_id,
             user,
-            arraySort((_, rank) -> rank, arrayZip(steps, closers, ranks), ranks) AS sorted,
+            arraySort((_, rank) -> rank, arrayZip(steps.1, slots, closers), ranks) AS sorted,
             arraySort((_, rank) -> rank, details, ranks) AS details
         FROM by_time
     ),
@@ -52,26 +68,27 @@ WITH
             user,
             own,
             next_detail,
-            this.1.1 AS at,
-            $is_start[this.1.2] AS opens,
-            $is_end[this.1.2] AS ends,
-            $is_closer[this.2.2] AS closable,
-            bitShiftRight(next.3, 32) = bitShiftRight(this.3, 32)
-                AND (NOT closable OR next.1.3 < this.2.3 + $is_end[next.1.2]) AS next_is_first,
-            if(next_is_first, next.1.2, this.2.2) AS end_kind,
-            if(next_is_first, next.1.1, this.2.1) AS end_at,
-            opens AND if(next_is_first, $is_end[end_kind], closable) AND end_at - at <= $timeout AS closed,
-            bitShiftRight(previous.3, 32) = bitShiftRight(this.3, 32)
-                AND $is_start[previous.1.2]
-                AND (NOT $is_closer[previous.2.2] OR this.1.3 <= previous.2.3)
-                AND at - previous.1.1 <= $timeout AS was_open
-        FROM by_key
+            time_of(this) AS at,
+            is_start[kind_of(this)] AS opens,
+            is_end[kind_of(this)] AS ends,
+            next_slot = slot AS has_next,
+            if(has_next, next, if(has_closers, closer, toInt128(0))) AS last,
+            time_of(last) AS end_at,
+            kind_of(last) AS end_kind,
+            opens AND (is_end[end_kind] OR is_closer[end_kind]) AND end_at - at <= timeout AS closed,
+            closed AND has_next AND is_end[end_kind] AND NOT is_start[end_kind] AS has_own_end,
+            previous_slot = slot AND is_start[kind_of(previous)] AND at - time_of(previous) <= timeout AS was_open
+        FROM by_slot
         ARRAY JOIN
-            sorted AS this,
-            arrayShiftLeft(sorted, 1) AS next,
-            arrayShiftRight(sorted, 1) AS previous,
-            details AS own,
-            arrayShiftLeft(details, 1) AS next_detail
+            sorted.1 AS this,
+            sorted.2 AS slot,
+            sorted.3 AS closer,
+            arrayShiftLeft(sorted.1, 1) AS next,
+            arrayShiftLeft(sorted.2, 1) AS next_slot,
+            arrayShiftRight(sorted.1, 1) AS previous,
+            arrayShiftRight(sorted.2, 1) AS previous_slot,
+            $details AS own,
+            arrayShiftLeft($details, 1) AS next_detail
     )
 SELECT
     $name AS name,
@@ -80,9 +97,9 @@ SELECT
     if(opens, time, NULL) AS start,
     multiIf(closed, fromUnixTimestamp64Micro(end_at, 'UTC'), opens, NULL, time) AS end,
     if(closed, (end_at - at) / 1000, NULL) AS duration_ms,
-    if(closed AND next_is_first, $both_details, own) AS $detail_name,
+    $detail_column
     CAST(multiIf(closed, 1, opens, 2, 3), 'Enum8(''closed'' = 1, ''unclosed'' = 2, ''unopened'' = 3)') AS status,
-    if(closed, $events[end_kind], '') AS ended_by,
+    if(closed, names[end_kind], '') AS ended_by,
     fromUnixTimestamp64Micro(at, 'UTC') AS time,
     user_id
 FROM neighbours

@@ -19,6 +19,7 @@ RULES = {
     "until next": {"start": ["switch"], "end": ["switch"], "key": ["tab"], "closed_by": ["logout"], "timeout": "3s"},
     "one at a time": {"start": ["open"], "key": ["tab"], "closed_by": ["open", "logout"]},
     "sweeping end": {"start": ["open"], "end": ["close"], "key": ["tab"], "closed_by": ["close"]},
+    "all in one": {"start": ["switch"], "end": ["switch", "close"], "key": ["tab"], "closed_by": ["switch"]},
 }
 
 
@@ -42,7 +43,11 @@ def paired_in_python(name, rule, events):
     for event in sorted(events, key=lambda event: (event.time, event.position)):
         slot = (event.customer, event.user, *(event.attributes.get(key, "") for key in rule.get("key", [])))
         starts = event.name in rule["start"]
-        if event.name in rule.get("end", []) and not (slot in waiting and settle(slot, event, True)) and not starts:
+        if (
+            event.name in rule.get("end", [])
+            and not (slot in waiting and settle(slot, event, not starts))
+            and not starts
+        ):
             found.append((name, event.customer, None, event.time, "unopened", "", frozenset(event.attributes.items())))
         if event.name in rule.get("closed_by", []):
             for other in [other for other in waiting if other[:2] == slot[:2]]:
@@ -108,7 +113,9 @@ def test_one_attribute_comes_from_the_start_or_else_the_end(project, store):
     start = Event("a", NOON, 1, "log", attributes={"kind": "call"})
     write_events(store, [start, Event("b", NOON + 1, 2, "log", attributes={"kind": "other", "saved": "yes"})])
     for attribute, value in {"kind": "call", "saved": "yes", "missing": "", "": ""}.items():
-        rows = store.query("SELECT value FROM intervals_with(attribute = {a:String})", {"a": attribute}).rows
+        rows = store.query(
+            "SELECT value FROM interval_values(name = 'card', attribute = {a:String})", {"a": attribute}
+        ).rows
         assert rows == [(value,)]
 
 
@@ -123,6 +130,12 @@ def test_unordered_events_of_one_instant_make_an_empty_interval(project, store):
     define(project, store, "[[interval]]\nname = 'tab'\nstart = 'open'\nend = 'close'\n")
     write_events(store, [Event("close", NOON, 1, "browser"), Event("open", NOON, 2, "browser")])
     assert store.query("SELECT status, duration_ms FROM intervals").rows == [("closed", 0)]
+
+
+def test_a_logout_that_is_sent_twice_at_once_closes_an_interval(project, store):
+    define(project, store, "[[interval]]\nname = 'visit'\nstart = 'login'\nclosed_by = 'logout'\n")
+    write_events(store, [Event(name, NOON, id, "browser") for id, name in enumerate(["login", "logout", "logout"])])
+    assert store.query("SELECT status FROM interval_times(name = 'visit')").rows == [("closed",)]
 
 
 def test_is_empty_without_rules(project, store):

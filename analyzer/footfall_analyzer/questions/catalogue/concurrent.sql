@@ -17,10 +17,15 @@ WITH peaks AS (
         segment_of(customer) AS segment,
         -- One that ends as another starts does not overlap it. One of no length is still one.
         greatest(maxIntersections(toUnixTimestamp64Micro(time), toUnixTimestamp64Micro(assumeNotNull(end))), 1) AS peak
-    FROM intervals_with(attribute = {attribute})
-    WHERE name = {interval} AND status = 'closed' AND user_id != 0 AND in_scope(customer)
+    FROM (
+        SELECT customer, user_id, time, end, status FROM interval_times(name = {interval})
+        WHERE {attribute} = '' AND {value} = ''
+        UNION ALL
+        SELECT customer, user_id, time, end, status FROM interval_values(name = {interval}, attribute = {attribute})
+        WHERE {attribute} != '' AND if({value} = '', value != '', value = {value})
+    )
+    WHERE status = 'closed' AND user_id != 0 AND in_scope(customer)
         AND (in_period(time) OR (time < period_since AND end > period_since))
-        AND if({value} = '', {attribute} = '' OR value != '', value = {value})
     GROUP BY segment, user_id
 )
 SELECT

@@ -15,7 +15,7 @@ SELECT
     count() AS count,
     percent(count, sum(count) OVER (PARTITION BY segment)) AS percent,
     uniqExactIf(user_id, user_id != 0) AS users
-FROM intervals_with(attribute = '')
-WHERE name = {interval} AND status != 'unopened' AND in_period(time) AND in_scope(customer)
+FROM interval_times(name = {interval})
+WHERE status != 'unopened' AND in_period(time) AND in_scope(customer)
 GROUP BY segment, ending
 ORDER BY segment, count DESC, ending

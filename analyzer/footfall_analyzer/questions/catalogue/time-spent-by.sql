@@ -22,8 +22,8 @@ WITH
             countIf(duration_ms <= {within}) AS its_brief,
             countIf(status = 'unclosed') AS its_unclosed,
             uniqExactIfState(user_id, user_id != 0) AS its_users
-        FROM intervals_with(attribute = {attribute})
-        WHERE name = {interval} AND status != 'unopened' AND in_period(time) AND in_scope(customer)
+        FROM interval_values(name = {interval}, attribute = {attribute})
+        WHERE status != 'unopened' AND in_period(time) AND in_scope(customer)
         GROUP BY segment, raw
     ),
     quantilesExactInclusiveIfMerge(0.5, 0.9)(its_lengths) AS lengths

@@ -18,7 +18,7 @@ SELECT
     countIf(status = 'unclosed') AS unclosed,
     countIf(status = 'unopened') AS unopened,
     uniqExactIf(user_id, user_id != 0) AS users
-FROM intervals_with(attribute = '')
-WHERE name = {interval} AND in_period(time) AND in_scope(customer)
+FROM interval_times(name = {interval})
+WHERE in_period(time) AND in_scope(customer)
 GROUP BY segment
 ORDER BY segment
