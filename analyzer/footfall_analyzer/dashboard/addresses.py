@@ -10,7 +10,7 @@ from footfall_analyzer.questions import Request
 
 PARAMETER = "p."
 ALL_TIME = "all"
-DEFAULT_SINCE = "30d"
+DEFAULT_SINCE = "27d"
 
 _PICKED = ("since", "until", "customer", "group", "timezone")
 _MAX_FIELDS = 2_000

@@ -73,12 +73,15 @@ def attributes(visit: Visit) -> Response:
 
 
 def picker(visit: Visit) -> Response:
+    """A group such as `region`, which only holds others, is left out."""
     workspace = visit.workspace
+    groups = known_groups(workspace)
+    roots = {each.partition("/")[0] for each in groups if "/" in each} - {*visit.here.all("group")}
     return visit.show(
         "panels/customers" if visit.names["picker"] == "customers" else "panels/comparisons",
         page=visit.here.changed(page=None).at(""),
         customers=known_customers(workspace),
-        groups=known_groups(workspace),
+        groups=[each for each in groups if each not in roots],
     )
 
 

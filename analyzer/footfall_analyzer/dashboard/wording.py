@@ -8,11 +8,12 @@ from footfall_analyzer.questions import Answer, Basis, Question
 from footfall_analyzer.questions.answer import Cell, Kind, counted
 from footfall_analyzer.questions.parameters import as_typed
 
+# Today counts as a day. These are whole weeks, so that the previous period has the same weekdays.
 PERIODS = {
     "today": "Today",
-    "7d": "Last 7 days",
-    "30d": "Last 30 days",
-    "90d": "Last 90 days",
+    "6d": "Last 7 days",
+    "27d": "Last 4 weeks",
+    "90d": "Last 13 weeks",
     "1y": "Last 12 months",
     "": "All time",
 }
@@ -28,7 +29,9 @@ _BLANKS = {
 _LABELS = {
     "event": "Feature",
     "events": "Features",
+    "after": "Periods later",
     "calls": "Uses",
+    "of_previous_percent": "Of the step before",
     "calls_percent": "Share of uses",
     "change_percent": "Change",
     "max": "Most",
@@ -63,7 +66,9 @@ def heading(answer: Answer, column: str) -> str:
         return label(column)
     sides = answer.basis, answer.compared_with
     index = answer.layout.measures.index(column)
-    if (sides[0].since, sides[0].until) == (sides[1].since, sides[1].until):
+    if not answer.sql:  # Two saved runs, which the columns name.
+        side = f"run {column.rpartition(' (')[2].removesuffix(')')}"
+    elif (sides[0].since, sides[0].until) == (sides[1].since, sides[1].until):
         side = whose(sides[index].customers, sides[index].groups, most=3)
     elif answer.request.compare == "previous":
         side = ("this period", "previous period")[index]
@@ -114,6 +119,7 @@ def period(since: str, until: str) -> str:
     if not until and since in PERIODS:
         return PERIODS[since]
     start, end = (moment(day) if (day := as_day(text)) else text for text in (since, last_day(until) or until))
+    start, end = (re.sub(r"^(\d+)d$", r"\1 days ago", text) for text in (start, end))
     return f"{start} to {end}" if start and end else f"From {start}" if start else f"Up to {end}"
 
 
@@ -141,8 +147,10 @@ def titled(question: Question, given: Mapping[str, str]) -> str:
     for name, parameter in question.parameters.items():
         blank = _BLANKS.get(parameter.type, "…")
         starts = question.title.startswith(f"{{{name}}}")
-        values[name] = given.get(name) or as_typed(parameter.default or (sentence(blank) if starts else blank))
-    return question.titled(values)
+        default = parameter.default if parameter.default is not None else sentence(blank) if starts else blank
+        value = given.get(name) or as_typed(default)
+        values[name] = value.replace(",", ", ") if parameter.type == "events" else value
+    return question.titled(values).strip()
 
 
 def whose(customers: tuple[str, ...], groups: tuple[str, ...], most: int = 2) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 from footfall_analyzer.dashboard.addresses import Address
 from footfall_analyzer.dashboard.drawing.grids import Grid, grid_of
 from footfall_analyzer.dashboard.drawing.plots import plot_of
-from footfall_analyzer.dashboard.drawing.tables import Table, dimensions, table_of
+from footfall_analyzer.dashboard.drawing.steps import with_gaps
+from footfall_analyzer.dashboard.drawing.tables import Table, axes, table_of
 from footfall_analyzer.questions import Answer
 
 CHARTS = {
@@ -50,13 +51,29 @@ def draw(answer: Answer, view: Address, preferred: str = "") -> Drawing:
 
 def charts_for(answer: Answer) -> list[str]:
     """The best comes first."""
-    layout, count = answer.layout, len(dimensions(answer))
+    layout, names = answer.layout, axes(answer)
     if not answer.rows or not layout.measures or answer.kinds[answer.columns.index(layout.measures[0])] != "number":
         return ["table"]
-    if not count or (layout.shape == "value" and not layout.split and len(answer.rows) == 1):
+    if not names or (layout.shape == "value" and not layout.split and len(answer.rows) == 1):
         return ["figures", "table"] if len(answer.rows) == 1 else ["table"]
-    heatmap = ["heatmap"] if count == 2 and not answer.compared_with else []
+    heatmap = ["heatmap"] if len(names) == 2 and not answer.compared_with else []
     if layout.shape == "series" and layout.keys:
-        return ["line", "columns", *heatmap, "table"]
-    charts = [*heatmap, "bars", "columns"]
+        charts = ["columns", "line"] if len(names) == 1 and _is_patchy(answer) else ["line", "columns"]
+        return [*charts, *heatmap, "table"]
+    if heatmap and (layout.split or _is_dense(answer, names)):
+        return ["heatmap", "bars", "columns", "table"]
+    charts = ["bars", "columns", *heatmap]
     return ["table", *charts] if layout.shape == "table" else [*charts, "table"]
+
+
+def _is_patchy(answer: Answer) -> bool:
+    """Whether a line would be in pieces, or a mere point."""
+    at, measure = (answer.columns.index(name) for name in (answer.layout.keys[0], answer.layout.measures[0]))
+    times = sorted((row[at] for row in answer.rows if row[measure] is not None), key=str)
+    return len(times) < 3 or (answer.kinds[at] in {"date", "time"} and with_gaps(times).count(None) > 1)
+
+
+def _is_dense(answer: Answer, names: list[str]) -> bool:
+    """Whether more than half the cells of a heat map would be filled."""
+    down, across = ({row[answer.columns.index(name)] for row in answer.rows} for name in names)
+    return 2 * len(answer.rows) > len(down) * len(across)

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from footfall_analyzer.dashboard.addresses import Address
-from footfall_analyzer.dashboard.drawing.tables import Column, column_of, dimensions, figure
+from footfall_analyzer.dashboard.drawing.tables import Column, axes, column_of, figure
 from footfall_analyzer.questions import Answer
 from footfall_analyzer.questions.answer import Cell
 
@@ -38,7 +38,7 @@ class Grid:
 
 def grid_of(answer: Answer, view: Address) -> Grid:
     is_turned = bool(view.number("turn"))
-    names = dimensions(answer)[:: -1 if is_turned else 1]
+    names = axes(answer)[:: -1 if is_turned else 1]
     down, across, measure = (answer.columns.index(name) for name in (*names, answer.layout.measures[0]))
 
     def axis(place: int, skip: str, size: int) -> Axis:

@@ -2,12 +2,11 @@
 
 import html
 from collections import defaultdict
-from datetime import UTC, datetime
-from itertools import pairwise
 from typing import Any
 
 from footfall_analyzer.dashboard import wording
-from footfall_analyzer.dashboard.drawing.tables import Column, column_of, dimensions, figure
+from footfall_analyzer.dashboard.drawing.steps import partial_steps, step_of, with_gaps
+from footfall_analyzer.dashboard.drawing.tables import Column, axes, column_of, figure
 from footfall_analyzer.questions import Answer
 from footfall_analyzer.questions.answer import Cell
 
@@ -24,7 +23,7 @@ type Points = list[tuple[Cell, Cell]]
 
 def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
     is_series = answer.layout.shape == "series" and bool(answer.layout.keys)
-    x = column_of(answer, answer.layout.keys[0] if is_series else dimensions(answer)[-1])
+    x = column_of(answer, answer.layout.keys[0] if is_series else axes(answer)[-1])
     y = column_of(answer, answer.layout.measures[0])
     is_time = is_series and x.kind in {"date", "time"}
     lines = _lines(answer, x)
@@ -39,10 +38,11 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
     order = {at: index for index, at in enumerate(kept)}
     most = max(figure(value) for points in lines.values() for _, value in points)
     size, unit = wording.duration_unit(most) if y.measure.endswith("_ms") else (1, "")
+    partial = [partial_steps(answer, side) if is_time else set() for side in (answer.basis, answer.compared_with)]
     traces = []
     for (name, is_other_side), all_points in lines.items():
-        points = sorted((point for point in all_points if point[0] in order), key=lambda point: order[point[0]])
-        points = _with_gaps(points, kept) if is_time and chart == "line" else points
+        values = dict(all_points)
+        points = [(at, values.get(at)) for at in (with_gaps(kept) if is_time and chart == "line" else kept)]
         traces.append(
             {
                 "type": "scatter" if chart == "line" else "bar",
@@ -50,26 +50,39 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
                 "x": [at if is_time else order[at] for at, _ in points],
                 "y": [None if value is None else figure(value) / size for _, value in points],
                 "hovertext": [_plain(y.text(value)) for _, value in points],
-                "meta": {"faint": is_other_side, "marked": len(points) <= _MARKED_POINTS or _has_islands(points)},
+                "meta": {
+                    "faint": is_other_side,
+                    "marked": len(points) <= _MARKED_POINTS or _has_islands(points),
+                    "partial": [at in partial[is_other_side] for at, _ in points],
+                },
             }
         )
     labels = {} if is_time else {str(index): _plain(x.text(at)) for at, index in order.items()}
     return {
         "traces": traces,
-        "xaxis": {"type": "date"}
+        "xaxis": {"type": "date"} | ({"range": [kept[0], kept[-1]]} if chart == "line" and kept[1:] else {})
         if is_time
         else {"type": "category", "categoryarray": [*labels], "labelalias": labels},
         "yaxis": {"ticksuffix": f" {unit}" if unit else "%" if y.measure.endswith("percent") else ""}
         | ({"dtick": 1} if isinstance(most, int) and 0 <= most < _FEW else {}),
         "title": html.escape(answer.title, quote=False),
         "subtitle": _plain(f"{wording.label(y.measure)} · {wording.covered(answer.basis)}", 200),
-        "left_out": " and ".join(left_out),
+        "caption": _caption(left_out, chart, step_of(answer) if (partial[0] | partial[1]) & order.keys() else ""),
     }
+
+
+def _caption(left_out: list[str], chart: str, partial_step: str) -> str:
+    mark = "An open dot" if chart == "line" else "A pale column"
+    sentences = [
+        f"The chart shows {' and '.join(left_out)}." if left_out else "",
+        f"{mark} covers only part of its {partial_step}." if partial_step else "",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _lines(answer: Answer, x: Column) -> dict[tuple[str, bool], Points]:
     """The points by the name of their line, and by whether it is the second side of a comparison."""
-    others = [column_of(answer, name) for name in dimensions(answer) if name != x.name]
+    others = [column_of(answer, name) for name in axes(answer) if name != x.name]
     measures = [column_of(answer, name) for name in answer.layout.measures]
     lines = defaultdict(list)
     for row in answer.rows:
@@ -79,19 +92,6 @@ def _lines(answer: Answer, x: Column) -> dict[tuple[str, bool], Points]:
             name = " · ".join([*names, measure.heading] if len(measures) > 1 or not names else names)
             lines[name, index > 0 and not others].append((record[x.name], record[measure.name]))
     return lines
-
-
-def _with_gaps(points: Points, times: list[Cell]) -> Points:
-    """A time without a row breaks the line, since no data is not zero. Months differ in length, hence the margin."""
-    seconds = {at: datetime.fromisoformat(at).replace(tzinfo=UTC).timestamp() for at in times if isinstance(at, str)}
-    step = min((later - earlier for earlier, later in pairwise(seconds.values()) if later > earlier), default=0)
-    points = [point for point in points if point[0] in seconds]
-    broken = points[:1]
-    for (earlier, _), (later, value) in pairwise(points):
-        if seconds[later] - seconds[earlier] > 1.5 * step:
-            broken.append((None, None))
-        broken.append((later, value))
-    return broken
 
 
 def _has_islands(points: Points) -> bool:

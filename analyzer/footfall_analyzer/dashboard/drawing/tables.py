@@ -10,9 +10,12 @@ from footfall_analyzer.questions.layout import FOLDED
 
 PAGE_ROWS = 100
 MAX_ROWS = 1_000
+BY_MEASURE = "-"
+"""As an order: downwards by whichever column is drawn."""
 
 _PAGES = {"feature": "/feature", "event": "/feature", "customer": "/customer"}
 _CHANGES = {"difference", "change_percent"}
+_GAINS = {"users", "users_percent", "customers", "calls", "features", "difference"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +25,7 @@ class Column:
     kind: Kind
     measure: str
     is_key: bool
+    is_gain: bool
 
     def text(self, value: Cell) -> str:
         if self.is_key and isinstance(value, int) and not isinstance(value, bool):
@@ -29,8 +33,8 @@ class Column:
         return wording.written(value, self.kind, self.measure, signed=self.name in _CHANGES)
 
     def direction(self, value: Cell) -> str:
-        """For a change: up or down."""
-        return "" if self.name not in _CHANGES or not figure(value) else "up" if figure(value) > 0 else "down"
+        """Up or down, for a change in something of which more is better."""
+        return "" if not self.is_gain or not figure(value) else "up" if figure(value) > 0 else "down"
 
     def page(self, value: Cell) -> str:
         """The path of the page about the value, if it has one."""
@@ -53,16 +57,31 @@ class Table:
     total: int
     size: int
     bar_column: int
+    order: str
 
 
 def dimensions(answer: Answer) -> list[str]:
     return [name for name in (answer.layout.split, *answer.layout.keys) if name]
 
 
+def axes(answer: Answer) -> list[str]:
+    """The dimensions that it takes to tell the rows apart. A step's number or a date of last use only describes one."""
+    layout, kept = answer.layout, dimensions(answer)
+    places = {name: answer.columns.index(name) for name in kept}
+    if layout.shape != "series":
+        for name in sorted(reversed(layout.keys), key=lambda name: answer.kinds[places[name]] == "text"):
+            others = [each for each in kept if each != name]
+            distinct = {tuple(row[places[each]] for each in others) for row in answer.rows}
+            if others not in ([], [layout.split]) and len(distinct) == len(answer.rows):
+                kept = others
+    return kept
+
+
 def column_of(answer: Answer, name: str) -> Column:
     kind = answer.kinds[answer.columns.index(name)]
     measure = wording.measure_of(answer, name)
-    return Column(name, wording.heading(answer, name), kind, measure, name in dimensions(answer))
+    is_gain = name in _CHANGES and "error" not in answer.columns and wording.measure_of(answer, "difference") in _GAINS
+    return Column(name, wording.heading(answer, name), kind, measure, name in dimensions(answer), is_gain)
 
 
 def figure(value: Cell) -> float:
@@ -71,9 +90,16 @@ def figure(value: Cell) -> float:
 
 def table_of(answer: Answer, view: Address, bars: bool) -> Table:
     names = [name for name in view.all("show") if name in answer.columns] or answer.columns
-    columns = [column_of(answer, name) for name in names if name != FOLDED]
+    # A note tells what was folded, and a customer is always one customer.
+    hidden = {FOLDED, "customers" if answer.layout.split == "customer" else ""} - {*answer.layout.measures}
+    columns = [column_of(answer, name) for name in names if name not in hidden]
     places = [answer.columns.index(column.name) for column in columns]
-    rows = _sorted(answer, _found(answer, view.get("find")), view.get("sort"))
+    order = (
+        f"-{answer.layout.measures[0]}"
+        if view.get("sort") == BY_MEASURE and answer.layout.measures
+        else view.get("sort")
+    )
+    rows = _sorted(answer, _found(answer, view.get("find")), order)
     size = min(view.number("rows") or PAGE_ROWS, MAX_ROWS)
     skipped = min(view.number("skip"), max(len(rows) - 1, 0))
     measure = answer.columns.index(answer.layout.measures[0]) if bars else 0
@@ -85,8 +111,9 @@ def table_of(answer: Answer, view: Address, bars: bool) -> Table:
         )
         for row in rows[skipped : skipped + size]
     ]
-    bar_column = max((index for index, column in enumerate(columns) if column.is_key), default=0)
-    return Table(columns, shown, skipped, len(rows), size, bar_column)
+    labels = axes(answer) if bars else []
+    bar_column = max((index for index, column in enumerate(columns) if column.name in labels), default=0)
+    return Table(columns, shown, skipped, len(rows), size, bar_column, order)
 
 
 def _found(answer: Answer, text: str) -> list[tuple[Cell, ...]]:

@@ -22,15 +22,18 @@ const charts = (() => {
 
   function figure(element) {
     const plot = JSON.parse(element.dataset.plot);
-    const areIn = plot.traces.filter((trace) => !trace.meta.faint).length;
+    const strong = plot.traces.filter((trace) => !trace.meta.faint).length;
     const data = plot.traces.map((trace, index) => {
-      const color = colour(trace.meta.faint ? "faint" : `series${index + 1}`);
-      const shared = { ...trace, hovertemplate: "%{hovertext}", marker: { color } };
-      if (trace.type === "bar") return shared;
-      const isShaded = areIn === 1 && !trace.meta.faint && !trace.y.includes(null);
+      const color = colour(trace.meta.faint ? (trace.type === "bar" ? "edge" : "faint") : `series${index + 1}`);
+      const each = (whole, part) => trace.meta.partial.map((isPartial) => (isPartial ? part : whole));
+      const shared = { ...trace, hovertemplate: "%{hovertext}" };
+      if (trace.type === "bar") return { ...shared, marker: { color, opacity: each(1, 0.45) } };
+      const isShaded = strong === 1 && !trace.meta.faint && !trace.y.includes(null);
       return {
         ...shared,
-        mode: trace.meta.marked ? "lines+markers" : "lines",
+        mode: "lines+markers",
+        cliponaxis: false,
+        marker: { color: each(color, colour("card")), size: each(trace.meta.marked ? 5 : 0, 7), opacity: 1, line: { color, width: 1.5 } },
         line: { color, width: trace.meta.faint ? 1.5 : 2.25, dash: trace.meta.faint ? "dot" : "solid" },
         ...(isShaded && { fill: "tozeroy", fillcolor: color.replace("rgb", "rgba").replace(")", ", 0.08)") }),
       };
@@ -40,14 +43,14 @@ const charts = (() => {
       font: { family: getComputedStyle(element).fontFamily, size: 12, color: colour("muted") },
       paper_bgcolor: colour("card"),
       plot_bgcolor: colour("card"),
-      margin: { t: 8, r: 8, b: 8, l: 8 },
+      margin: { t: 8, r: 16, b: 8, l: 8 },
       showlegend: data.length > 1,
       legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
       hovermode: "x unified",
       hoverlabel: { bgcolor: colour("card"), bordercolor: colour("line"), font: { color: colour("text") } },
       barcornerradius: 3,
       xaxis: { ...axis, showgrid: false, spikethickness: -2, spikecolor: colour("faint"), ...plot.xaxis },
-      yaxis: { ...axis, gridcolor: colour("line"), rangemode: "tozero", nticks: 6, ...plot.yaxis },
+      yaxis: { ...axis, gridcolor: colour("line"), zeroline: true, zerolinecolor: colour("edge"), rangemode: "tozero", nticks: 6, ...plot.yaxis },
     };
     return { data, layout, title: plot.title, subtitle: plot.subtitle };
   }
