@@ -79,14 +79,15 @@ def decode_events(body: bytes, delivery: Delivery) -> list[Event]:
             _flatten(sent.properties or {}, attributes, delivery.safe)
         except Malformed as error:
             raise Malformed(f"{error} - at `${f'[{position}]' if listed is decoded else ''}.properties`") from None
+        name = sent.name.strip()
         customer = delivery.customer or _text(sent.customer) or delivery.default_customer
         user = _text(sent.user) or _text(sent.visitor)
         identity = _text(sent.id) or ((receipt, position) if receipt and (sent.time or delivery.receipt) else None)
         events.append(
             Event(
-                sent.name,
+                name,
                 _corrected_time(sent, delivery.received),
-                _id(delivery.key, identity and (identity, sent.name, customer, user)),
+                _id(delivery.key, identity and (identity, name, customer, user)),
                 delivery.source,
                 sent.service or "",
                 customer,

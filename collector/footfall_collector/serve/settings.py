@@ -14,11 +14,14 @@ MIN_TOKEN_LENGTH = 16
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://(?:(?:\*\.)?[a-z0-9_.-]+|\[[0-9a-f:]+])(?::[0-9]{1,5})?/?", re.IGNORECASE)
 
 
-class Sender(Table, frozen=True):
+class Sender(Table, frozen=True, omit_defaults=True):
     """A token that may send events."""
 
     token: Annotated[str, described("The token, or ${NAME} to read it from the environment.")]
-    customer: Annotated[str, described("All that is sent with the token is filed under this customer.")] = ""
+    # An empty one is refused, since it would quietly leave the token free to name any customer.
+    customer: Annotated[
+        str, msgspec.Meta(min_length=1), described("All that is sent with the token is filed under this customer.")
+    ] = ""
     public: Annotated[bool, described("The token is shown in web pages, so it may not send spools.")] = False
 
 

@@ -6,9 +6,10 @@ import urllib.request
 import pytest
 
 from footfall_agent.errors import UsageError
+from footfall_analyzer.config import read_config
 from footfall_analyzer.store import Store
 from footfall_collector.serve.access import Access
-from footfall_collector.serve.settings import Sender, Serve
+from footfall_collector.serve.settings import SERVE, Sender, Serve
 from tests.collector.serve.samples import FORMS, chunk, export, span
 from tests.project import need
 from tests.serving import serving
@@ -130,6 +131,18 @@ def test_other_sites_can_neither_read_nor_write_a_local_server(project):
 def test_unsafe_settings_are_refused(settings, message):
     with pytest.raises(UsageError, match=message):
         Access(settings)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('origins = ["example.com/app"]', "serve: 'example.com/app' is not an origin"),
+        (f'sender = [{{ token = "{SEND}", customer = "" }}]', "serve.sender #1.customer"),
+    ],
+)
+def test_a_mistake_in_the_file_is_named(project, line, message):
+    with pytest.raises(UsageError, match=message):
+        read_config(project.write("footfall.toml", f"[serve]\n{line}")).get(SERVE)
 
 
 def test_an_exposed_server_does_not_start(project):

@@ -100,7 +100,7 @@ def test_what_tells_events_apart():
     assert distinct(plain, plain, [plain, plain]) == 4
     assert distinct([timed, timed], [timed, timed]) == 2
     assert distinct([plain, plain], [plain, plain], receipt="message 1") == 2
-    assert distinct(plain | {"id": 0}, timed | {"id": "0"}) == 1
+    assert distinct(plain | {"id": 0}, timed | {"id": "0"}, {"name": " a ", "id": 0}) == 1
     assert distinct(*({"name": "a", "id": 1, "customer": customer} for customer in "xy")) == 2
 
 
