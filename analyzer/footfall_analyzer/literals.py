@@ -13,8 +13,6 @@ def literal(value: object) -> str:
             return f"({value})" if value < 0 else str(value)  # After a minus sign, another would start a comment.
         case datetime():
             return f"toDateTime64('{value.astimezone(UTC).replace(tzinfo=None)}', 6, 'UTC')"
-        case []:
-            return "emptyArrayString()"
     return str(format_query_value(list(value) if isinstance(value, tuple) else value))
 
 

@@ -3,7 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
 
+from footfall_analyzer import summaries
 from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
 from footfall_analyzer.questions import compose, notes, sqltext
@@ -39,7 +43,7 @@ def basis_of(workspace: Workspace, subject: Subject, scope: Scope, folded: int =
     from_pulls = "snapshots" in tables
     from_events = not from_pulls or bool(tables & _EVENTS)
     settings = subject.named("setting")
-    found = _ground(store, scope, "events" if from_events else "pulls", settings=settings)
+    found = _active(store, scope) if from_events else _ground(store, scope, "pulls", settings=settings)
     reporting = {customer for customer, *_ in found} - {""}
     listed = scope.directory.customers.keys() - set(scope.directory.test)
     known = reporting.union(listed if scope.members is None else scope.members)
@@ -87,6 +91,22 @@ def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: da
         *notes.sampled(sum(amount for what, _, amount, _ in rows if what in {"seen", "sampled"})),
         *notes.losses([(what, reason, amount) for what, reason, amount, _ in rows]),
     ]
+
+
+def _active(store: Store, scope: Scope) -> list[Row]:
+    """Every answer in a scope has the same active users, so they are counted once while the events stay the same."""
+    sql = compose.scoped(compose.files("grounds")["events"], scope)
+    counting, rows = _counts(store.home, summaries.version(store), sql)
+    with counting:
+        if not rows:
+            rows += read(store, sql).rows
+        return rows
+
+
+@lru_cache(maxsize=32)
+def _counts(_home: Path, _version: tuple[int, ...], _sql: str) -> tuple[Lock, list[Row]]:
+    """A place for the rows, and a lock so that questions that are asked together wait for one count."""
+    return Lock(), []
 
 
 def _ground(store: Store, scope: Scope, name: str, **lists: Sequence[str]) -> list[Row]:

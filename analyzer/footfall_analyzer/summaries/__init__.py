@@ -3,7 +3,6 @@
 They are exact. A month is read from its events whenever it has changed since it was summarised.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,7 +32,7 @@ def summarise(store: Store, timezone: str, min_rows: int = MIN_ROWS) -> int:
     due = [month for month in months if month.is_settled and month.rows >= min_rows and month.stamp not in done]
     # In order of first use, so that months tend to get the same lanes, which then merge. Only speed depends on that.
     names = [name for (name,) in store.query(sql_beside(__file__, "names")).rows] if due else []
-    lanes = [json.dumps(lane) for lane in batched(names, _LANE, strict=False)]
+    lanes = [list(lane) for lane in batched(names, _LANE, strict=False)]
     for month in due:
         values = {"month": month.number, "stamp": month.stamp, "timezone": timezone, "names": names, "lanes": lanes}
         for step in ("features", "users", "finish"):
@@ -52,6 +51,11 @@ def usable(store: Store, timezone: str, since: datetime | None, until: datetime 
         and (since is None or since <= _start(month.number))
         and (until is None or _start(month.number + (89 if month.number % 100 == 12 else 1)) <= until)
     }
+
+
+def version(store: Store) -> tuple[int, ...]:
+    """Changes whenever the events do."""
+    return tuple(month.stamp for month in _months(store))
 
 
 def are_stored(store: Store, timezone: str, summaries: Mapping[int, int]) -> bool:

@@ -1,1 +1,1 @@
-INSERT INTO summaries SELECT {stamp:UInt64}, {timezone:String}
+INSERT INTO summaries SELECT {stamp:UInt64}, {timezone:String}, {lanes:Array(Array(String))}

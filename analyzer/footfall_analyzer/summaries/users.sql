@@ -2,7 +2,7 @@ INSERT INTO user_summaries
 WITH YYYYMMDDToDate({month:UInt32} * 100 + 1) - 1 AS eve
 SELECT
     {stamp:UInt64}, {timezone:String}, customer, person,
-    {lanes:Array(String)}[toLowCardinality(lane) + 1], features, eve, days, first, last
+    arrayMap(names -> cityHash64(names), {lanes:Array(Array(String))})[lane + 1], features, eve, days, first, last
 FROM (
     WITH toUInt32(transform(name, {names:Array(String)}, arrayEnumerate({names:Array(String)}), 0) - 1) AS number
     SELECT

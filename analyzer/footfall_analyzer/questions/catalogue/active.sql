@@ -10,8 +10,8 @@ period = { type = "period", choices = ["day", "week", "month", "quarter", "year"
 SELECT
     segment,
     toDate(dateTrunc({period}, day)) AS period,
-    uniqExactIf(user_id, user_id != 0) AS users,
-    uniqExactIf(customer, customer != '') AS customers
+    count_users(user_id) AS users,
+    count_customers(customer) AS customers
 FROM user_days
 GROUP BY segment, period
 ORDER BY segment, period

@@ -37,7 +37,7 @@ WITH
     )
 SELECT segment, name AS feature, customers, users, calls, percent(users, everybody) AS users_percent
 FROM (
-    SELECT segment, name, uniqExactIf(user_id, user_id != 0) AS users FROM feature_users GROUP BY segment, name
+    SELECT segment, name, count_users(user_id) AS users FROM feature_users GROUP BY segment, name
 ) AS people
 JOIN totals USING (segment, name)
 ORDER BY segment, customers DESC, users DESC, calls DESC, feature

@@ -16,7 +16,7 @@ WITH by_value AS (
         attributes[{attribute}] AS raw,
         raw = '' OR may_show({attribute}, raw) AS shown,
         uniqExactIfState(user_id, user_id != 0) AS its_users,
-        uniqExactIfState(customer, customer != '') AS its_customers,
+        uniqExactIfState(cityHash64(customer), customer != '') AS its_customers,
         sum(weight) AS its_calls
     FROM events
     WHERE name = {event}

@@ -22,7 +22,7 @@ WITH
             concat(attributes[{attribute}], further({second}), further({third})) AS raw,
             hasAll(safe_attributes, chosen) OR may_show('', raw) AS shown,
             uniqExactIfState(user_id, user_id != 0) AS its_users,
-            uniqExactIfState(customer, customer != '') AS its_customers,
+            uniqExactIfState(cityHash64(customer), customer != '') AS its_customers,
             sum(weight) AS its_calls
         FROM events
         WHERE (empty({events}) OR name IN {events}) AND attributes[{attribute}] != ''

@@ -18,8 +18,8 @@ SELECT
     segment,
     name AS feature,
     kind AS error,
-    uniqExactIf(user_id, user_id != 0) AS users,
-    uniqExactIf(customer, customer != '') AS customers,
+    count_users(user_id) AS users,
+    count_customers(customer) AS customers,
     toUInt64(round(sum(weight))) AS errors,
     toDate(max(time)) AS last_seen
 FROM failures

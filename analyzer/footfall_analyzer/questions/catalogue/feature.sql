@@ -11,7 +11,7 @@ event = { type = "event" }
 WITH
     (SELECT groupUniqArray(customer) FROM measurements WHERE feature = {event}) AS measured_for,
     used AS (
-        SELECT customer, uniqExactIf(user_id, user_id != 0) AS its_users, sum(weight) AS its_calls, max(time) AS its_last
+        SELECT customer, count_users(user_id) AS its_users, sum(weight) AS its_calls, max(time) AS its_last
         FROM events
         WHERE name = {event}
         GROUP BY customer

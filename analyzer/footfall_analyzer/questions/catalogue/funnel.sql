@@ -14,17 +14,14 @@ window = { type = "duration", default = "1d", description = "The most time from 
 WITH
     (
         SELECT groupUniqArray(name)
-        FROM (SELECT name FROM events WHERE name IN {steps} UNION ALL SELECT feature FROM watched)
+        FROM (SELECT DISTINCT name FROM events WHERE name IN {steps} UNION ALL SELECT feature FROM watched)
         WHERE name IN {steps}
     ) AS measured,
     ((depth, starts) -> arrayConcat([0], arrayPopBack(starts), [depth + (starts[-1] != 0)])) AS advanced,
-    -- One number for each event, so that they sort by time and then by their place in a log.
     by_user AS (
         SELECT
             segment,
-            arraySort(groupArray(
-                bitShiftLeft(toInt128(toUnixTimestamp64Micro(time)), 64) + (position * 64 + indexOf({steps}, name))
-            )) AS moments,
+            arraySort(groupArray(moment_of(time, position * 64 + indexOf({steps}, name)))) AS moments,
             arrayMap(moment -> toInt64(bitShiftRight(moment, 64)), moments) AS times,
             arrayMap(moment -> bitAnd(toUInt8(moment), 63), moments) AS kinds
         FROM events

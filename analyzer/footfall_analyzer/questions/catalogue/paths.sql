@@ -14,23 +14,29 @@ limit = { type = "integer", min = 1, default = 25, description = "The rest are p
 */
 WITH
     if({direction} = 'after', 1, -1) AS sign,
+    (t -> intDiv(toUnixTimestamp64Micro(t), {window} * 1000)) AS slot_of,
     anchors AS (
-        SELECT segment, user_id, max((toUnixTimestamp64Micro(time), position)) AS latest, latest.1 AS at, latest.2 AS place
-        FROM events
-        WHERE name = {event} AND user_id != 0
-        GROUP BY segment, user_id
+        SELECT customer, person, max(time) AS at, toUInt64(max(moment_of(time, position))) AS place
+        FROM counted_rows
+        WHERE name = {event} AND person != 0 AND in_period(time) AND in_scope(customer)
+        GROUP BY customer, person
+    ),
+    -- One look-up sets aside nearly all events, ahead of the join.
+    nearby AS (
+        SELECT customer, person, time, position, toString(name) AS step
+        FROM counted_rows
+        WHERE in_period(time) AND in_scope(customer)
+            AND person + toUInt64(slot_of(time)) IN (SELECT person + toUInt64(slot_of(at) + arrayJoin([0, sign])) FROM anchors)
     ),
     by_user AS (
+        WITH (sign * dateDiff('microsecond', at, time), sign * (toInt64(position) - toInt64(place))) AS distance
         SELECT
-            anchors.segment AS segment,
-            arrayMap(step -> step.3, groupArraySortedIf({steps})(
-                (sign * (micros - at), sign * (toInt64(position) - toInt64(place)), toString(name)) AS distance,
-                (distance.1, distance.2) > (0, 0)
-            )) AS names
-        FROM (SELECT user_id, toUnixTimestamp64Micro(time) AS micros, position, name FROM events) AS all_events
-        JOIN anchors USING (user_id)
-        WHERE sign * (micros - at) BETWEEN 0 AND {window} * 1000
-        GROUP BY anchors.segment, user_id
+            segment_of(customer) AS segment,
+            groupArraySortedIf({steps})((distance, step), distance > (0, 0) AND distance.1 <= {window} * 1000).2 AS names
+        FROM nearby
+        ANY LEFT JOIN anchors USING (customer, person)
+        GROUP BY customer, person
+        HAVING max(step = {event} AND time = at)
     ),
     ranked AS (
         SELECT

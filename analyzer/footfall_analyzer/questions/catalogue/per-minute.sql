@@ -13,7 +13,8 @@ last = { type = "duration", default = "1h", description = "The stretch that is c
 */
 WITH
     (event -> empty({events}) OR event IN {events}) AS is_chosen,
-    (SELECT max(last) FROM usage WHERE is_chosen(name) AND NOT has_since) AS latest,
+    assumeNotNull((SELECT max(last) FROM usage WHERE is_chosen(name) AND NOT has_since)) AS latest,
+    if(has_since, period_since, dateTrunc({period}, latest - toIntervalMillisecond({last}))) AS start,
     recent AS (
         SELECT
             segment,
@@ -24,7 +25,7 @@ WITH
             weight
         FROM events
         WHERE is_chosen(name) AND raw != ''
-            AND (has_since OR time >= dateTrunc({period}, latest - toIntervalMillisecond({last})))
+            AND time >= start
     ),
     labels AS (
         SELECT segment, raw, {attribute} = '' OR may_show({attribute}, raw) AS shown, min(period) AS first_period
@@ -36,9 +37,9 @@ SELECT
     period,
     if(shown, raw, '(other)') AS label,
     toUInt64(round(sum(weight))) AS events,
-    uniqExactIf(user_id, user_id != 0) AS visitors,
+    count_users(user_id) AS visitors,
     uniqExactIf(raw, NOT shown AND period = first_period) AS folded
 FROM recent
-JOIN labels USING (segment, raw)
+ANY LEFT JOIN labels USING (segment, raw)
 GROUP BY segment, period, label
 ORDER BY segment, period, label

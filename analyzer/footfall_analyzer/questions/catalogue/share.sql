@@ -18,7 +18,7 @@ SELECT
     toUInt64(round(sumIf(weight, matches))) AS calls,
     toUInt64(round(sum(weight))) AS all_calls,
     uniqExactIf(user_id, matches AND user_id != 0) AS users,
-    uniqExactIf(user_id, user_id != 0) AS all_users
+    count_users(user_id) AS all_users
 FROM events
 WHERE (empty({events}) OR name IN {events}) AND attributes[{attribute}] != ''
 GROUP BY segment

@@ -6,7 +6,7 @@ shape = "value"
 */
 SELECT segment, users, customers, features, all_calls AS calls
 FROM (
-    SELECT segment, countIf(user_id != 0) AS users, uniqExactIf(customer, customer != '') AS customers
+    SELECT segment, countIf(user_id != 0) AS users, count_customers(customer) AS customers
     FROM users
     GROUP BY segment
 ) AS people

@@ -11,8 +11,8 @@ period = { type = "period", choices = ["day", "week", "month", "quarter", "year"
 SELECT
     segment,
     toDate(dateTrunc({period}, toDate(time))) AS period,
-    uniqExactIf(user_id, user_id != 0) AS users,
-    uniqExactIf(customer, customer != '') AS customers,
+    count_users(user_id) AS users,
+    count_customers(customer) AS customers,
     toUInt64(round(sum(weight))) AS calls
 FROM events
 WHERE name = {event}

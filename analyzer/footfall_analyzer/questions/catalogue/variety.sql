@@ -11,18 +11,23 @@ denominator = "the users whose events have the attribute"
 event = { type = "event" }
 attribute = { type = "attribute" }
 */
-WITH pairs AS (
-    SELECT segment, user_id, cityHash64(attributes[{attribute}]) AS value
-    FROM events
-    WHERE name = {event} AND attributes[{attribute}] != ''
-    GROUP BY segment, user_id, value
-)
-SELECT
-    segment,
-    uniqExactArray(its_values) AS distinct_values,
-    countIf(user_id != 0) AS users,
-    percent(arrayMax(sumMapIf(its_values, arrayMap(_ -> 1, its_values), user_id != 0).2), users) AS commonest_percent,
-    countIf(user_id != 0 AND length(its_values) > 1) AS users_with_several
-FROM (SELECT segment, user_id, groupArray(value) AS its_values FROM pairs GROUP BY segment, user_id)
-GROUP BY segment
+WITH
+    tagged AS (
+        SELECT segment, user_id, cityHash64(attributes[{attribute}]) AS value
+        FROM events
+        WHERE name = {event} AND attributes[{attribute}] != ''
+    ),
+    by_value AS (
+        SELECT segment, count() AS distinct_values, max(holders) AS most
+        FROM (SELECT segment, count_users(user_id) AS holders FROM tagged GROUP BY segment, value)
+        GROUP BY segment
+    ),
+    by_user AS (
+        SELECT segment, count() AS users, countIf(varies) AS users_with_several
+        FROM (SELECT segment, min(value) != max(value) AS varies FROM tagged WHERE user_id != 0 GROUP BY segment, user_id)
+        GROUP BY segment
+    )
+SELECT segment, distinct_values, users, percent(most, users) AS commonest_percent, users_with_several
+FROM by_value
+LEFT JOIN by_user USING (segment)
 ORDER BY segment

@@ -13,7 +13,7 @@ SELECT segment, customer, users, active_users, percent(users, active_users) AS u
 FROM (
     SELECT
         customer,
-        uniqExactIf(user_id, user_id != 0) AS users,
+        count_users(user_id) AS users,
         toUInt64(round(sum(weight))) AS calls,
         toDate(max(time)) AS last_used
     FROM events

@@ -1,1 +1,1 @@
-SELECT name AS choice FROM intervals
+SELECT name AS choice FROM interval_events

@@ -1,1 +1,3 @@
-SELECT arrayJoin(mapKeys(attributes)) AS choice FROM intervals WHERE name IN {owners}
+SELECT arrayJoin(mapKeys(attributes)) AS choice
+FROM events
+WHERE name IN (SELECT event FROM interval_events WHERE name IN {owners})

@@ -3,11 +3,12 @@
 CREATE TABLE IF NOT EXISTS summaries
 (
     stamp UInt64 COMMENT 'Written last, and dropped first',
-    timezone LowCardinality(String)
+    timezone LowCardinality(String),
+    lanes Array(Array(String)) COMMENT 'The features, in lanes of up to 64'
 )
 ENGINE = ReplacingMergeTree
 PARTITION BY stamp
-ORDER BY (stamp, timezone)
+ORDER BY (stamp, timezone, lanes)
 SETTINGS $durable;
 
 CREATE TABLE IF NOT EXISTS feature_summaries
@@ -31,7 +32,7 @@ CREATE TABLE IF NOT EXISTS user_summaries
     timezone LowCardinality(String),
     customer LowCardinality(String),
     person UInt64,
-    lane LowCardinality(String) COMMENT 'Up to 64 features, as JSON',
+    lane UInt64 COMMENT 'The hash of a lane',
     features UInt64 COMMENT 'A bit for each feature of the lane that the user used',
     eve Date COMMENT 'The day before the month',
     days UInt64 COMMENT 'A bit for each local day on which they did, from the eve',

@@ -1,0 +1,1 @@
+(id) -> uniqExactIf(id, id != 0)

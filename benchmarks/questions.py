@@ -1,0 +1,122 @@
+"""Each built-in question on 100 million events from 500 customers, against the same question in DuckDB.
+
+Footfall's time includes the answer's basis, and removing duplicates. DuckDB gets a table that has none, in its own
+format and in the same order, with users as integers. Each runs in a process of its own, and the rows must agree.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.questions_peer import CASES
+
+EVENTS = 100_000_000
+
+type Timed = dict[str, tuple[float, list[tuple[Any, ...]]]]
+
+_PULLED = """
+INSERT INTO pulls (query, customer, time, ok, content, per_user, holders)
+SELECT DISTINCT 'compact', customer, toDateTime('2026-06-01'), 1, cityHash64(customer), true, map('compact', 0)
+FROM event_rows
+"""
+_SETTINGS = """
+INSERT INTO setting_rows
+SELECT DISTINCT 'compact', customer, cityHash64(customer), person, ['on', 'off'][person % 3]
+FROM event_rows WHERE person % 3 > 0
+"""
+_TABLES = {
+    "events": "name, customer, user_id, time, error, attributes",
+    "measurements": "feature",
+    "settings": "user_id, value",
+}
+
+
+def build(folder: Path, events: int) -> float:
+    """Returns the time that the summaries took."""
+    from benchmarks.questions_store import CONFIG, fill
+    from footfall_analyzer.questions import prepare
+    from footfall_analyzer.workspace import open_workspace
+
+    (folder / "footfall.toml").write_text(CONFIG)
+    with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
+        fill(workspace.store, events)
+        workspace.store.execute(_PULLED)
+        workspace.store.execute(_SETTINGS)
+        for table, columns in _TABLES.items():
+            export = f"INSERT INTO FUNCTION file({{path:String}}, Parquet) SELECT {columns} FROM {table}"
+            workspace.store.execute(export, {"path": str(folder / f"{table}.parquet")})
+        start = time.perf_counter()
+        prepare(workspace)
+        return time.perf_counter() - start
+
+
+def time_footfall(folder: Path, names: list[str]) -> tuple[Timed, int]:
+    from footfall_analyzer.questions import Request, ask
+    from footfall_analyzer.workspace import open_workspace
+
+    timed = {}
+    with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
+        for name in names:
+            seconds, answer = _best(partial(ask, workspace, Request(name, CASES[name].parameters)))
+            columns = CASES[name].columns.split()
+            timed[name] = seconds, [tuple(row[column] for column in columns) for row in answer.result.records()]
+    return timed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def time_duckdb(folder: Path, names: list[str]) -> tuple[Timed, int]:
+    import duckdb
+
+    with duckdb.connect(folder / "peer.duckdb") as database:
+        for table in _TABLES:
+            columns = "* REPLACE (make_timestamp(epoch_us(time)) AS time)" if table == "events" else "*"
+            database.execute(f"CREATE TABLE {table} AS SELECT {columns} FROM '{folder}/{table}.parquet'")
+        database.execute("CHECKPOINT")
+        timed = {name: _best(lambda name=name: database.execute(CASES[name].sql).fetchall()) for name in names}
+    return timed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def _best[T](run: Callable[[], T]) -> tuple[float, T]:
+    """The better of two runs. Neither engine keeps results."""
+    times = []
+    for _ in range(2):
+        start = time.perf_counter()
+        result = run()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def _agree(ours: list[tuple[Any, ...]], theirs: list[tuple[Any, ...]], width: int) -> bool:
+    """DuckDB's queries leave out the rows whose count is zero."""
+    return Counter(row for row in ours if row[-1]) == Counter(row[:width] for row in theirs if row[width - 1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1)
+    parser.add_argument("questions", nargs="*", choices=CASES)
+    options = parser.parse_args()
+    events, names = int(EVENTS * options.scale), options.questions or list(CASES)
+    processes = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
+    with tempfile.TemporaryDirectory() as folder, processes:
+        summarising = processes.submit(build, Path(folder), events).result()
+        ours, our_memory = processes.submit(time_footfall, Path(folder), names).result()
+        theirs, their_memory = processes.submit(time_duckdb, Path(folder), names).result()
+    print(f"{events:,} events\n\n| Question | Footfall (s) | DuckDB (s) | Ratio | Same rows |\n|---|--:|--:|--:|---|")
+    for name in names:
+        (seconds, rows), (peer_seconds, peer_rows) = ours[name], theirs[name]
+        same = "yes" if _agree(rows, peer_rows, len(CASES[name].columns.split())) else "NO"
+        print(f"| {name} | {seconds:.2f} | {peer_seconds:.2f} | {seconds / peer_seconds:.2f} | {same} |")
+    print(f"\nPeak memory: Footfall {our_memory >> 10:,} MiB, DuckDB {their_memory >> 10:,} MiB.")
+    print(f"Summarising the months, which is done once, took {summarising:.1f} s.")
+
+
+if __name__ == "__main__":
+    main()
