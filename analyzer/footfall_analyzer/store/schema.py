@@ -8,7 +8,11 @@ from footfall_analyzer.store.engine import Engine
 DATABASE = "footfall"
 
 # The engine syncs nothing unless a table asks, and it removes merged parts at once, so merges must sync too.
-DURABLE = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1"
+# It looks for such parts only every few minutes by default, and a collector makes several a second.
+DURABLE = (
+    "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,"
+    " cleanup_delay_period = 3, cleanup_delay_period_random_add = 1, max_cleanup_delay_period = 15"
+)
 
 
 def migrations() -> dict[int, Path]:
