@@ -174,11 +174,15 @@ class Log(Table, frozen=True, dict=True):
 
     @cached_property
     def codec(self) -> str:
-        try:
-            "a".encode(self.encoding)
-        except LookupError, ValueError:
-            raise ValueError(f"there is no encoding {self.encoding!r}; try utf-8, cp1252 or utf-16") from None
-        return codecs.lookup(self.encoding).name.removesuffix("-sig")
+        return codec_named(self.encoding)
+
+
+def codec_named(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except LookupError, ValueError:
+        raise ValueError(f"there is no encoding {encoding!r}; try utf-8, cp1252 or utf-16") from None
+    return codecs.lookup(encoding).name.removesuffix("-sig")
 
 
 def _zone(name: str) -> tzinfo:

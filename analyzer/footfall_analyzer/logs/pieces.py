@@ -51,9 +51,9 @@ class Piece:
         return int(np.count_nonzero(np.frombuffer(self.text, np.uint8) == ord("\n")))
 
 
-def cleaned(raw: bytes, log: Log) -> tuple[bytes, dict[int, Reason]]:
+def cleaned(raw: bytes, codec: str) -> tuple[bytes, dict[int, Reason]]:
     """The same lines as the engine wants them, and those among them that are damaged."""
-    codec = "utf-8" if is_wide(log.codec) else log.codec
+    codec = "utf-8" if is_wide(codec) else codec
     text = raw.replace(b"\0", b"")
     if text and not text.endswith(b"\n"):
         text += b"\n"
@@ -114,7 +114,7 @@ class Cutter:
         return self._piece(self.held[: self.held.rfind(b"\n") + 1] if whole_lines_only else self.held)
 
     def _piece(self, raw: bytes) -> Piece:
-        piece = Piece(self._source, self.line, *cleaned(raw, self._log))
+        piece = Piece(self._source, self.line, *cleaned(raw, self._log.codec))
         self.line += piece.count
         return piece
 
@@ -128,7 +128,7 @@ class Cutter:
             starts = [end]
             while len(starts) <= count and starts[-1] and whole - starts[-1] < MAX_RECORD:
                 starts.append(text.rfind(b"\n", 0, starts[-1] - 1) + 1)
-            lines, _ = cleaned(text[starts[-1] : end], self._log)
+            lines, _ = cleaned(text[starts[-1] : end], self._log.codec)
             if lines.isascii():
                 found = matches(lines.split(b"\n")[-2::-1], header.ascii)
             else:

@@ -35,7 +35,7 @@ def store_lines(
         lines = parser.new_batch()
         for source, (_, body) in zip(sources, messages, strict=True):
             raw = body.decode(log.codec, "replace").encode() if is_wide(log.codec) else body
-            lines.add(Piece(source, 1, *cleaned(raw, log)))
+            lines.add(Piece(source, 1, *cleaned(raw, log.codec)))
         events, outcomes = parser.parse(lines)
     tallies = [outcome.tally for outcome in outcomes]
     total = sum(tallies, Tally())
