@@ -99,8 +99,8 @@ class Times:
                 value = np.zeros(len(group), np.int64)
                 for place in field.places:
                     value = value * 10 + digits[rows, place]
+                    stamps[rows, place] = ord("0")
                 offsets[rows] += np.where(value <= field.most, value * field.unit, -DAY)
-                stamps[rows, field.places] = ord("0")
         hours, indices = distinct_rows(stamps)
         return hours, indices, offsets
 

@@ -41,19 +41,9 @@ def test_the_summary_counts_by_file_and_problems_go_to_standard_error(project):
     project.write("footfall.toml", table())
     project.write("logs/acme/app.log", opens(1) + line("idle") + line("opened tab 2", "99:00:00", "annika"))
     done = project.footfall("ingest")
-    assert done.stdout.split() == [
-        "file",
-        "customer",
-        "records",
-        "events",
-        "rejected",
-        "skipped",
-        "logs/acme/app.log",
-        "acme",
-        "2",
-        "1",
-        "1",
-        "1",
+    assert done.stdout.splitlines() == [
+        "file               customer  records  events  rejected  skipped",
+        "logs/acme/app.log  acme            2       1         1        1",
     ]
     assert done.stderr == "footfall: logs/acme/app.log:3: rejected: unreadable timestamp\n"
     project.write("logs/acme/other.log", "annika opened tab 2\n")
