@@ -179,7 +179,7 @@ def _process(config: Config, key: bytes | None) -> dict[str, object]:
     """The fields of chunks.Process that are known at the start."""
     return {
         "service": _plain(config.service or os.path.basename(os.path.dirname(config.path))),
-        "customer": _plain(config.customer),
+        "customer": "" if any(context.customer for context in config.contexts) else _plain(config.customer),
         "host": _plain(uname().nodename),
         "fingerprint": fingerprint(key) if key else "",
         "since": time(),

@@ -2,6 +2,7 @@
 
 import os
 
+from footfall_agent.documents import locate as locate
 from footfall_agent.documents import read_toml
 from footfall_agent.errors import suggestion
 from footfall_agent.expressions import Expression, parse_expression
@@ -88,11 +89,6 @@ class Config(Value):
     contexts: tuple[Context, ...] = ()
     pointcuts: tuple[Pointcut, ...] = ()
     problems: tuple[Problem, ...] = ()
-
-
-def locate(option: str | None = None) -> str:
-    """The file that --pointcuts names, or else FOOTFALL_POINTCUTS, or else the one in this folder."""
-    return option or os.environ.get("FOOTFALL_POINTCUTS") or "pointcuts.toml"
 
 
 def load(path: str, home: str | None = None) -> Config:

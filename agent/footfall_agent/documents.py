@@ -10,6 +10,11 @@ if TYPE_CHECKING:
 MAX_BYTES = 4 << 20
 
 
+def locate(option: str | None = None) -> str:
+    """The file that --pointcuts names, or else FOOTFALL_POINTCUTS, or else the one in this folder."""
+    return option or os.environ.get("FOOTFALL_POINTCUTS") or "pointcuts.toml"
+
+
 def read_toml(path: str, home: str | None = None) -> dict[str, Any]:
     """Raises OSError, or ValueError with a message for the user."""
     with open(path, "rb") as file:

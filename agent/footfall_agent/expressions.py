@@ -19,6 +19,7 @@ _COMPARISONS: dict[type, str] = {
     ast.In: "in",
     ast.NotIn: "not in",
 }
+_LITERALS = (ast.Constant, ast.Tuple, ast.List, ast.Set)
 _HARMLESS_DUNDERS = ("__class__", "__module__", "__name__", "__qualname__")
 _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "secret", "token", "credential", "authorization", "cookie"),
@@ -42,6 +43,8 @@ def parse_expression(text: str) -> Expression:
     """Raises ValueError, with a message for the user."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an expression has at most {MAX_LENGTH} characters")
+    if not all(piece[:1] in "'\"nrtxuU" for piece in text.replace("\\\\", "").split("\\")[1:]):
+        raise ValueError(f"in {text!r}, write a backslash twice")  # Python would warn on the host's standard error.
     reader = _Reader()
     try:
         tree = compile(f"({text}\n)" if text.strip() else "", "<expression>", "eval", ast.PyCF_ONLY_AST)
@@ -88,12 +91,13 @@ class _Reader:
                     raise ValueError(f"{name} is not allowed")
                 self.members.append(name)
                 return f"({self.read(owner)}).{name}"
-            case ast.Subscript(owner, key):
+            case ast.Subscript(owner, key) if not isinstance(owner, _LITERALS):
                 if isinstance(key, ast.Constant) and isinstance(key.value, str):
                     self.members.append(key.value)
                 return f"{self.read(owner)}[{_constant(key)}]"
             case ast.Compare(left, operators, rights):
-                return f"({self.read(left)}{''.join(map(self._comparison, operators, rights, strict=True))})"
+                links = map(self._comparison, [left, *rights], operators, rights, strict=False)
+                return f"({self.read(left)}{''.join(links)})"
             case ast.BoolOp(operator, operands):
                 return f"({(' and ' if isinstance(operator, ast.And) else ' or ').join(map(self.read, operands))})"
             case ast.UnaryOp(ast.Not(), operand):
@@ -104,12 +108,11 @@ class _Reader:
                 raise ValueError("len() is the only call allowed; use a subscript for .get(), or advice")
         return _constant(node)
 
-    def _comparison(self, operator: ast.cmpop, right: ast.expr) -> str:
-        source = self.read(right)
-        if isinstance(operator, ast.Is | ast.IsNot) and isinstance(right, ast.Constant):  # noqa: SIM102
-            if source not in ("None", "True", "False"):
-                raise ValueError(f"compare with {source} by == or !=")
-        return f" {_COMPARISONS[type(operator)]} {source}"
+    def _comparison(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> str:
+        for side in (left, right) if isinstance(operator, ast.Is | ast.IsNot) else ():
+            if isinstance(side, _LITERALS) and _constant(side) not in ("None", "True", "False"):
+                raise ValueError(f"compare with {_constant(side)} by == or !=")
+        return f" {_COMPARISONS[type(operator)]} {self.read(right)}"
 
 
 def _constant(node: ast.expr) -> str:

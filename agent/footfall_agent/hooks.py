@@ -40,6 +40,7 @@ class Hooks:
         # By id, because hashing a code object is slow and equal ones may be in different modules.
         self._probes: dict[int, Probe] = {}
         self._watched: dict[int, ref[CodeType]] = {}
+        self._names: set[str] = set()
         self.pauses = Pauses(recorder)
 
     def claim(self) -> None:
@@ -64,6 +65,7 @@ class Hooks:
         key = id(code)
         self._watched[key] = ref(code, partial(self._probes.pop, key))
         self._probes[key] = probe
+        self._names.add(code.co_qualname)
         pauses = EVENTS.PY_YIELD | EVENTS.PY_RESUME if code.co_flags & SUSPENDS else 0
         monitoring.set_local_events(self._tool, code, EVENTS.PY_RETURN | pauses)
         if len(self._watched) > 2 * len(self._probes):  # Code that is compiled at run time comes and goes.
@@ -99,6 +101,7 @@ class Hooks:
         recorder, escapes = self._recorder, self._escapes
         running, out, move = recorder.running, recorder.out, recorder.place.set
         probe_of, get_frame, identify = self._probes.get, sys._getframe, id
+        names = self._names
 
         def on_start(code: CodeType, offset: int) -> object:
             try:
@@ -133,7 +136,8 @@ class Hooks:
 
         def on_unwind(code: CodeType, offset: int, exception: BaseException) -> None:
             try:
-                if running and (call := running.pop(get_frame(1), None)):
+                # Every function that an exception leaves comes here, and its name is the quickest way to dismiss it.
+                if code.co_qualname in names and (call := running.pop(get_frame(1), None)):
                     move(call[1])
                     kind = type(exception)
                     call[0](call, NO_RESULT, b"" if kind is GeneratorExit else encoded(name_of(kind)))

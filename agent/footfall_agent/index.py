@@ -12,6 +12,7 @@ class Index:
         self._entries = entries
         self._literal: dict[str, dict[str, list[int]]] = {}
         self._patterned: dict[str, list[int]] = {}
+        self._modules: dict[tuple[str, ...], bool] = {}
         targets = [(number, target) for number, entry in enumerate(entries) for target in entry.targets]
         self._patterns = [(number, target) for number, target in targets if not target.is_literal]
         self._families = [(number, target) for number, target in targets if target.subclasses]
@@ -21,9 +22,13 @@ class Index:
                 functions.setdefault(".".join(target.qualname), []).append(number)
 
     def may_match(self, names: tuple[str, ...]) -> bool:
-        return any(name in self._literal or self._patterned_in(name) for name in names)
+        if names not in self._modules:
+            self._modules[names] = any(name in self._literal or self._patterned_in(name) for name in names)
+        return self._modules[names]
 
     def matches(self, names: tuple[str, ...], qualname: str) -> list[Match]:
+        if not self._families and not self.may_match(names):
+            return []
         numbers: list[int] = []
         for name in names:
             numbers += self._patterned_in(name)

@@ -5,8 +5,8 @@ import os
 import sys
 
 import footfall_agent
-from footfall_agent import config
 from footfall_agent import home as homes
+from footfall_agent.documents import MAX_BYTES, locate
 from footfall_agent.errors import FootfallError
 from footfall_agent.pseudonyms import load_key
 from footfall_agent.spool import layout
@@ -29,7 +29,7 @@ def settings(pointcuts: str | None) -> dict[str, str]:
     libraries = [entry for entry in sys.path if os.path.isdir(os.path.join(entry, "wrapt"))]
     return {
         "FOOTFALL_HOME": homes.locate(),
-        "FOOTFALL_POINTCUTS": os.path.abspath(config.locate(pointcuts)),
+        "FOOTFALL_POINTCUTS": os.path.abspath(locate(pointcuts)),
         "FOOTFALL_LIBRARIES": libraries[0] if libraries else "",
     }
 
@@ -59,8 +59,33 @@ def _check(pointcuts: str, home: str) -> str:
         load_key(home)
     except (OSError, ValueError, FootfallError) as error:
         warning = f"{error}; the service starts all the same, and may not be measured in full"
-    problems = config.load(pointcuts, home).problems
-    return config.summary(problems) if problems else warning
+    return _problems(pointcuts, home) or warning
+
+
+def _problems(pointcuts: str, home: str) -> str:
+    """The home remembers the last file that was sound, so that a restart does not wait for it to be checked twice."""
+    memo = os.path.join(home, "pointcuts.checked")
+    if (content := _content(pointcuts)) and content == _content(memo):
+        return ""
+
+    from footfall_agent import config
+
+    if problems := config.load(pointcuts, home).problems:
+        return config.summary(problems)
+    try:
+        with open(os.open(memo, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            file.write(content)
+    except OSError:  # Then it is checked again next time.
+        pass
+    return ""
+
+
+def _content(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError:
+        return b""
 
 
 def _key_for_other_accounts(home: str) -> dict[str, str]:

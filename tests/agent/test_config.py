@@ -35,6 +35,8 @@ def load(project, content):
         ('when = "a + 1"', "only parameters"),
         ('when = "a[b]"', "only parameters"),
         ('when = "a.__globals__"', "not allowed"),
+        ("when = 'a is 1'", "by == or !="),
+        ("when = 'a == \"\\d\"'", "backslash twice"),
         ('when = "a = 1"', "is not an expression"),
         ('capture = { p = "len(new_password)" }', "named like a secret"),
         ("capture = { p = \"form['apiKey']\" }", "named like a secret"),

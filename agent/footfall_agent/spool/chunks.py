@@ -37,6 +37,7 @@ class Process:
 
     service: str = ""
     customer: str = ""
+    """The one customer that it serves, or empty if it may serve any."""
     host: str = ""
     fingerprint: str = ""
     clock: float = 0.0

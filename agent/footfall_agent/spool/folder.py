@@ -35,6 +35,7 @@ _TO_PASS_THROUGH = getattr(posix, "O_PATH", O_RDONLY)
 class Folder:
     def __init__(self, home: str, cap: int, may_map: bool) -> None:
         self._home = home
+        self._path = layout.folder(home)
         self._cap = cap
         self._may_map = may_map
         self._mappable: dict[int, bool] = {}
@@ -45,7 +46,10 @@ class Folder:
         kept = self._kept
         if kept and (status := kept.status()) and status.st_nlink:
             return kept
-        opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
+        try:
+            opened = Descriptor(open_file(self._path, _TO_PASS_THROUGH))
+        except FileNotFoundError:
+            opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
         if geteuid() == 0:
             opened.move_aside()
             self._kept = opened

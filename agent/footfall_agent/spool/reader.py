@@ -154,9 +154,9 @@ def _parsed(path: Path, data: bytes, finished: bool) -> Pending:
     if version != layout.VERSION:
         raise FootfallError(f"{path} has format {version}, from another Footfall: upgrade this one")
     end = data.rfind(END) + len(END)
-    last = data[:end].removesuffix(END).rpartition(END)[2]
-    if last.startswith(b"\0") and not finished:  # Its end was copied before its beginning.
-        end -= len(last) + len(END)
+    last = data.rfind(END, 0, end - len(END)) + len(END)
+    if not data[last] and last >= PREAMBLE.size and not finished:  # Its end was copied before its beginning.
+        end = last
     body = END + data[PREAMBLE.size : end]
     records = data[start or PREAMBLE.size : end]
     process = _process(body)

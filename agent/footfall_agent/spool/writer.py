@@ -32,7 +32,8 @@ class Writer:
 
     def __init__(self, folder: Folder, process: dict[str, object], on_fork: Callable[[], None]) -> None:
         self._folder = folder
-        self._process = process
+        self._introduction = _note(process)
+        self._noted: dict[str, object] = {}
         self._on_fork = on_fork
         self._features: dict[str, tuple[str, ...]] = {}
         self._clock = time() - monotonic()
@@ -66,7 +67,7 @@ class Writer:
 
     def note(self, **fields: object) -> None:
         """Tell the reader more about this process. Every later part repeats it."""
-        self._process |= fields
+        self._noted |= fields
         self._put(_note(fields))
 
     def note_features(self, features: list[tuple[str, tuple[str, ...]]]) -> None:
@@ -157,7 +158,7 @@ class Writer:
         moment = self._clock + now
         unreported = 0 if self._part else self._drops
         beginning = layout.PREAMBLE.pack(layout.PART_MAGIC, layout.VERSION, unreported, int(moment), 0, 0)
-        beginning += _note(self._process | {"clock": self._clock, "features": self._features.copy()})
+        beginning += self._introduction + _note(self._noted | {"clock": self._clock, "features": self._features.copy()})
         try:
             self._name, part = self._folder.new_part(beginning, room, needed, moment)
         except OSError as error:

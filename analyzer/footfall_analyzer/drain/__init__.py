@@ -1,6 +1,8 @@
 """Moves what agents have recorded into the store. Any step may be interrupted, and any may be repeated."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.reader import Pending, Spool
@@ -11,8 +13,9 @@ from footfall_analyzer.store import Store
 
 __all__ = ["drain", "store_chunks", "store_received"]
 
-BATCH_BYTES = 64 << 20
+BATCH_BYTES = 32 << 20
 BATCH_CHUNKS = 2000
+_WORKERS = 2
 
 
 def drain(store: Store) -> int:
@@ -20,14 +23,18 @@ def drain(store: Store) -> int:
     spool = Spool(store.home)
     if not spool.folder.is_dir() or spool.is_claimed():
         return 0
-    spans = 0
-    with spool.draining() as pending:
-        unimported = Unimported(store.home)
-        for batch in _batches(pending):
-            spans += store_chunks(store, [unimported.added_to(item.chunk) for item in batch])
-            for item in batch:
-                item.acknowledge()
-    return spans
+    unimported = Unimported(store.home)
+
+    def move(batch: list[Pending]) -> int:
+        spans = store_chunks(store, [item.chunk for item in batch])
+        for item in batch:
+            item.acknowledge()
+        return spans
+
+    # The engine works on one batch with one thread, so two are under way while the next is read.
+    with spool.draining() as pending, ThreadPoolExecutor(_WORKERS) as workers:
+        completed = (replace(item, chunk=unimported.added_to(item.chunk)) for item in pending)
+        return sum(workers.map(move, _batches(completed), buffersize=_WORKERS))
 
 
 def store_received(store: Store, chunks: Iterable[bytes]) -> int:

@@ -15,7 +15,8 @@ def store_measurements(store: Store, processes: Sequence[Process]) -> None:
     until: dict[tuple[str, str, str, str, float], float] = {}
     for process in processes:
         for feature, customers in process.features.items():
-            for customer in customers or [process.customer]:
+            served = [customer for customer in customers if process.customer in ("", customer)]
+            for customer in served if customers else [process.customer]:
                 period = (process.service, customer, feature, process.host, process.since)
                 until[period] = max(process.until, until.get(period, 0))
     rows = [("agent", *names, _moment(since), _moment(end)) for (*names, since), end in until.items()]

@@ -81,6 +81,13 @@ def test_what_was_armed_is_measured_even_if_it_was_never_imported(host, store):
     ]
 
 
+def test_a_pointcut_for_other_customers_is_not_measured_here(host, store):
+    pointcuts = '[agent]\ncustomer = "acme"\n[[pointcut]]\ntarget = "app:idle"\ncustomers = "zeta"\n'
+    host.run(pointcuts + '[[pointcut]]\ntarget = "app:inner"\ncustomers = ["acme", "zeta"]', APP, "")
+    drain(store)
+    assert rows(store, "SELECT feature, customer FROM measurements FINAL") == [("app:inner", "acme")]
+
+
 def test_a_drain_that_is_cut_short_and_repeated_counts_nothing_twice(host, store, monkeypatch):
     host.prepare(POINTCUTS, APP, "while input(): app.outer('bo'); print(flush=True)")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
