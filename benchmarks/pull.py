@@ -69,8 +69,8 @@ def main() -> None:
             times = [time.perf_counter() - started]
             with open_workspace(folder / "footfall.toml", folder / ".footfall") as workspace:
                 assert workspace.store.query("SELECT count() FROM settings").rows == [(values,)]
-                for request in (Request("setting", {"name": "compact"}), Request("setups")):
-                    times.append(best_of_three(partial(ask, workspace, request))[0])
+                requests = Request("setting", {"name": "compact"}), Request("setups")
+                times += (best_of_three(partial(ask, workspace, request))[0] for request in requests)
             cells += (f"{seconds:.2f} s" for seconds in times)
         print(f"| {databases} | {values:,} | {' | '.join(cells)} |", flush=True)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Annotated
 
-from msgspec import Meta, field
+from msgspec import Meta
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Config, Section, Table, described, duration
@@ -31,7 +31,7 @@ class Database(Table, frozen=True):
 
     name: Name
     query: Annotated[tuple[Query, ...], Meta(min_length=1)]
-    urls: Annotated[dict[Name, str], described("SQLAlchemy URLs by customer.")] = field(default_factory=dict)
+    urls: Annotated[dict[Name, str], described("SQLAlchemy URLs by customer. ${VAR} reads the environment.")] = {}
     servers: Annotated[tuple[str, ...], described("URLs of servers, or SQLite folders, to search by `pattern`.")] = ()
     pattern: Annotated[Name | None, described("The names of databases on the servers, such as app_{customer}.")] = None
     shared: Annotated[str | None, described("The URL of one database for many customers, told by a column.")] = None

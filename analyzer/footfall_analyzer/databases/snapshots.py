@@ -1,5 +1,6 @@
 """Turns the rows of a query into each customer's settings."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ MAX_VALUE_LENGTH = 65_536
 MAX_SETTINGS = 10_000
 MIN_USERS = 3
 OTHER = "(other)"
+_ABOUT_A_PERSON = re.compile(r"(user|login|e_?mail|mail|operator)_?(name|id|address)?")
 
 type Setting = tuple[str, str, str]
 """Its name, the user's name (empty if customer-wide) and one value."""
@@ -79,6 +81,8 @@ def _check_columns(query: Query, values: list[str], per_user: bool, named: bool)
         raise PullError(
             f"it is not clear what the columns {', '.join(values)} are: write `AS user` and `AS value` after them"
         )
+    for column in filter(_ABOUT_A_PERSON.fullmatch, values):
+        raise PullError(f"the column {column} would be stored as it is: write `AS user` after it, or else `AS value`")
     for key in ("total", "personal"):
         if getattr(query, key) and not per_user:
             raise PullError(f"`{key}` is about users, but the query has no column `user`")

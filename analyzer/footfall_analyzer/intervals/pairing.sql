@@ -42,8 +42,8 @@ WITH
             -- For each event, the next that closes everything, or 0.
             arrayShiftLeft(arrayMap(moment -> moment * is_closer[kind_of(moment)], steps.1), 1) AS following,
             if(has_closers, arrayReverseFill(closer -> closer != 0, following), moments) AS closers,
-            -- Only the events of one slot can pair: those with one key, up to one closer. An end that is itself a closer
-            -- belongs to the slot that it closes.
+            -- Only the events of one slot can pair: those with one key, up to one closer. An end that is itself a
+            -- closer belongs to the slot that it closes.
             arrayMap(
                 (key, moment, closer) -> cityHash64(key, if(is_closing_end[kind_of(moment)], moment, closer)),
                 steps.2, steps.1, closers
@@ -75,9 +75,10 @@ WITH
             if(has_next, next, if(has_closers, closer, toInt128(0))) AS last,
             time_of(last) AS end_at,
             kind_of(last) AS end_kind,
-            opens AND (is_end[end_kind] OR is_closer[end_kind]) AND end_at - at <= timeout AS closed,
+            -- `least` is AND without its short circuit, which here costs more than it saves.
+            least(opens, bitOr(is_end[end_kind], is_closer[end_kind]), end_at - at <= timeout) AS closed,
             closed AND has_next AND is_end[end_kind] AND NOT is_start[end_kind] AS has_own_end,
-            previous_slot = slot AND is_start[kind_of(previous)] AND at - time_of(previous) <= timeout AS was_open
+            least(previous_slot = slot, is_start[kind_of(previous)], at - time_of(previous) <= timeout) AS was_open
         FROM by_slot
         ARRAY JOIN
             sorted.1 AS this,
@@ -103,4 +104,4 @@ SELECT
     fromUnixTimestamp64Micro(at, 'UTC') AS time,
     user_id
 FROM neighbours
-WHERE opens OR (ends AND NOT was_open)
+WHERE bitOr(opens, least(ends, NOT was_open))

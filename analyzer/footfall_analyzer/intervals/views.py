@@ -2,7 +2,8 @@
 
 `intervals` has them all. The engine plans each interval's pairing whichever is wanted, and carries attributes through
 it even for a reader that wants none. So questions read `interval_times(name = 'tab')`, or
-`interval_values(name = 'tab', attribute = 'kind')` for one attribute's `value`.
+`interval_values(name = 'tab', attribute = 'kind')` for one attribute's `value`. Pickers read `interval_events`, which
+pairs nothing.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -46,6 +47,8 @@ def define_intervals(store: Store, config: Config) -> None:
     store.define_view("intervals", "\nUNION ALL\n".join(selects))
     store.define_view("interval_values", pairing.substitute(_by_name(rules), **_ONE_ATTRIBUTE))
     store.define_view("interval_times", pairing.substitute(_by_name(rules), **_NO_ATTRIBUTE))
+    listing = (f"SELECT {rule['name']} AS name, arrayJoin({rule['names']}) AS event WHERE name != ''" for rule in rules)
+    store.define_view("interval_events", "\nUNION ALL\n".join(listing))
 
 
 def _terms(interval: Interval) -> Mapping[str, str]:

@@ -7,7 +7,6 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
-from msgspec import field
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Config, Section, Table, described, duration
@@ -34,7 +33,7 @@ class Schedule(Table, frozen=True):
     queries: Annotated[tuple[Name, ...], described("The queries to pull, if not all.")] = ()
     customers: Annotated[tuple[Name, ...], described("Only these customers.")] = ()
     groups: Annotated[tuple[Name, ...], described("Only the customers in these groups.")] = ()
-    parameters: Annotated[dict[str, Given], described("The question's parameters.")] = field(default_factory=dict)
+    parameters: Annotated[dict[str, Given], described("The question's parameters.")] = {}
     since: Annotated[str, described("As for `footfall ask`. A time ago, such as 7d, moves with each run.")] = ""
     until: Annotated[str, described("As for `footfall ask`, such as today.")] = ""
     by: Annotated[str, described("As for `footfall ask`.")] = ""

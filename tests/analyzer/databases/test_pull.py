@@ -10,10 +10,19 @@ from footfall_analyzer.databases.health import pull_health
 from footfall_analyzer.databases.pulling import failures, pull
 from footfall_analyzer.databases.storing import Occasion
 from footfall_analyzer.events.rows import Event, write_events
-from footfall_analyzer.store import StoreUnavailable
+from footfall_analyzer.store import Store, StoreUnavailable
 from tests.analyzer.databases.vendor import COMPACT, FOUND, configured, customer_database, query, stored
+from tests.project import Project
 
 ON = [("annika", "compact", "on")]
+
+
+@pytest.fixture(scope="module")
+def lasting(tmp_path_factory):
+    """A project and its store for many cases, each of which replaces what the one before pulled."""
+    project = Project(tmp_path_factory.mktemp("lasting"))
+    with Store(project.home) as store:
+        yield project, store
 
 
 def test_a_failing_database_is_named_and_the_others_are_stored(project):
@@ -113,11 +122,13 @@ def test_pulls_on_one_occasion_are_stored_once_and_a_success_wins(project, any_s
         ),
     ],
 )
-def test_columns_become_settings(project, store, sql, more, expected):
+def test_columns_become_settings(lasting, sql, more, expected):
+    project, store = lasting
     customer_database(project, "acme")
     assert failures(pull(configured(project, store, FOUND + query(sql, more=more)))) == []
-    assert stored(store) == expected
-    assert {name for name, _ in expected} <= set(store.query("SELECT defaults FROM snapshots").rows[0][0])
+    assert [row for row in stored(store) if row[0] != "compact"] == expected
+    ((known,),) = store.query("SELECT defaults FROM snapshots WHERE latest AND query = 'q'").rows
+    assert {name for name, _ in expected} <= known.keys()
 
 
 @pytest.mark.parametrize(
@@ -131,21 +142,23 @@ def test_columns_become_settings(project, store, sql, more, expected):
         ("SELECT 'a", "", "does not end"),
         ("SELECT user_name, value FROM settings", "", "write `AS user`"),
         ("SELECT user_name AS user FROM settings", "", "no column for the value"),
-        ("SELECT user_name FROM settings", "total = 'SELECT 1'", "has no column `user`"),
+        ("SELECT user_name FROM settings", "", "would be stored as it is"),
+        ("SELECT value FROM settings", "total = 'SELECT 1'", "has no column `user`"),
         ("SELECT 1 AS user, 2", "total = 'SELECT name FROM users'", "one whole number"),
         ("SELECT hex(zeroblob(40000))", "", "longer than 65,536"),
         ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n", "", "more than 10,000 rows"),
         ("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT max(i) FROM n", "", "within 0.5 s"),
     ],
 )
-def test_a_faulty_query_is_explained_and_costs_only_itself(project, store, monkeypatch, sql, more, message):
+def test_a_faulty_query_is_explained_and_costs_only_itself(lasting, monkeypatch, sql, more, message):
+    project, store = lasting
     monkeypatch.setattr(reading, "MAX_ROWS", 10_000)
-    path = customer_database(project, "acme", ON, users=3)
+    path = customer_database(project, "acme", [("annika", "compact", sql)], users=3)
     (line,) = failures(
         pull(configured(project, store, FOUND + "timeout = '500ms'\n" + query(sql, more=more) + COMPACT))
     )
     assert message in line
-    assert stored(store) == [("compact", "on")]
+    assert ("compact", sql) in stored(store)
     with closing(sqlite3.connect(path)) as database:
         assert database.execute("SELECT count(*) FROM users").fetchone() == (3,)
 
@@ -161,7 +174,8 @@ def test_a_faulty_query_is_explained_and_costs_only_itself(project, store, monke
         ("sqlite://acme.db", "three slashes"),
     ],
 )
-def test_a_faulty_url_is_explained_without_its_password(project, store, url, message):
+def test_a_faulty_url_is_explained_without_its_password(lasting, url, message):
+    project, store = lasting
     (outcome,) = pull(configured(project, store, f"[[database]]\nname = 'a'\nurls.acme = '{url}'\n{COMPACT}"))
     assert message in outcome.error
     assert "ter2" not in outcome.error

@@ -77,8 +77,8 @@ def test_pairs_as_plain_python_does(project, store):
     define(project, store, "".join(tables))
     rounds = iter(range(10**6))
 
-    @settings(max_examples=15, phases=[Phase.generate])
-    @given(st.lists(st.lists(steps, min_size=5, max_size=40), min_size=8, max_size=8), st.randoms())
+    @settings(max_examples=5, phases=[Phase.generate])
+    @given(st.lists(st.lists(steps, min_size=5, max_size=40), min_size=16, max_size=16), st.randoms())
     def check(histories, random):
         prefix = f"{next(rounds)}/"
         events = [

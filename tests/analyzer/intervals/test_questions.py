@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 from footfall_analyzer.events.rows import Event, write_events
-from footfall_analyzer.questions import Request, ask
+from footfall_analyzer.questions import Request, ask, choices, read_catalogue
 from tests.analyzer.databases.vendor import configured
 
 CONFIG = """
@@ -170,6 +170,12 @@ def test_time_by_kind_and_brief_visits_fold_rare_kinds(workspace):
     assert [row[:3] for row in rows(workspace, "closed-quickly", {"within": "4s"})] == [
         ("(all)", len(lengths(BEGUN)), sum(brief.values()))
     ]
+
+
+def test_pickers_offer_the_intervals_and_their_attributes(workspace):
+    question = read_catalogue(workspace.config)["time-spent-by"]
+    assert choices(workspace, question, "interval") == ["card"]
+    assert choices(workspace, question, "attribute", {"interval": "card"}) == ["card", "kind"]
 
 
 def test_endings(workspace):

@@ -14,7 +14,10 @@ top = { type = "integer", default = 20, min = 1, max = 10000 }
 WITH
     (name -> empty({settings}) OR name IN {settings}) AS is_chosen,
     {of} = 'users' AS of_users,
-    taken AS (SELECT * FROM snapshots WHERE latest AND per_user = of_users AND arrayExists(name -> is_chosen(name), mapKeys(defaults))),
+    taken AS (
+        SELECT * FROM snapshots
+        WHERE latest AND per_user = of_users AND arrayExists(name -> is_chosen(name), mapKeys(defaults))
+    ),
     touched AS (
         SELECT segment, customer, arraySort(groupUniqArray((name, value))) AS pairs
         FROM settings
