@@ -2,8 +2,19 @@
 
 import logging
 import sys
+from contextlib import suppress
 
 import structlog
+
+
+class _Lossy(structlog.WriteLogger):
+    """A log on a full disk loses lines, and must not stop the work that it tells of."""
+
+    def msg(self, message: str) -> None:
+        with suppress(OSError):
+            super().msg(message)
+
+    debug = info = warning = error = critical = msg
 
 
 def configure_logging(level: int = logging.INFO) -> None:
@@ -21,7 +32,7 @@ def configure_logging(level: int = logging.INFO) -> None:
     structlog.configure(
         processors=[*stamps, *render],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: _Lossy(sys.stderr),
     )
     libraries = logging.StreamHandler(sys.stderr)
     libraries.setFormatter(

@@ -1,6 +1,5 @@
 """Erases people, customers and old events: from the disk, and for good."""
 
-import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -9,6 +8,7 @@ from footfall_analyzer.config import PRIVACY, Config, duration
 from footfall_analyzer.customers import read_directory
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store
+from footfall_analyzer.store.merging import await_removal
 
 _ERASURES = ("customer", "person", "before")
 _NEVER = datetime.fromtimestamp(0, UTC)
@@ -16,8 +16,7 @@ _NEVER = datetime.fromtimestamp(0, UTC)
 # How far each file was read. Without it, the next ingest would take a forgotten customer's old files for new ones.
 _KEPT = ("erasures", "log_streams")
 _EXPIRING = {"event_rows": "time", "event_times": "time", "losses": "time", "measurements": "until"}
-_REPLACED = "SELECT table, name FROM system.parts WHERE database = currentDatabase() AND NOT active"
-_REMOVAL_SECONDS = 30
+_BROKEN = "SELECT table, name FROM system.detached_parts WHERE database = currentDatabase() AND reason LIKE 'broken%'"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,8 @@ def forget(store: Store, subject: Subject) -> int:
         mentions = sql_beside(__file__, "mentions").replace("$customers", conditions.get("customer", "true"))
         for shard in store.shards:
             shard.execute(mentions, parameters)
-    _await_removal(store)
+    _drop_broken_parts(store)
+    await_removal(store)
     return int(events)
 
 
@@ -80,12 +80,7 @@ def _delete(store: Store, table: str, condition: str, parameters: Parameters) ->
         shard.execute(f"ALTER TABLE {table} DELETE WHERE {condition}", parameters)
 
 
-def _await_removal(store: Store) -> None:
-    """A server removes the parts that a mutation replaced within minutes. The embedded engine may not run that long."""
-    deadline = time.monotonic() + _REMOVAL_SECONDS
-    replaced = set(store.query(_REPLACED).rows) if store.is_embedded else set()
-    while replaced and time.monotonic() < deadline:
-        for table in {table for table, _ in replaced}:
-            store.execute(f"SYSTEM START CLEANUP {table}")
-        time.sleep(0.1)
-        replaced &= set(store.query(_REPLACED).rows)
+def _drop_broken_parts(store: Store) -> None:
+    """What a full disk cut short is set aside, where no mutation reaches it."""
+    for table, name in store.query(_BROKEN).rows if store.is_embedded else []:
+        store.execute(f"ALTER TABLE {table} DROP DETACHED PART '{name}' SETTINGS allow_drop_detached = 1")

@@ -12,6 +12,7 @@ import clickhouse_connect
 from clickhouse_connect.driver.client import Client
 
 from footfall_analyzer.store.engine import Engine, Settings, StoreUnavailable
+from footfall_analyzer.store.guarded import Guarded
 from footfall_analyzer.store.lending import Borrower, Lender, LenderGone
 from footfall_analyzer.store.schema import DATABASE, migrate
 
@@ -32,7 +33,7 @@ def in_process(folder: Path | None = None) -> Engine:
             client.database = DATABASE
         return client
 
-    return Engine(connect)
+    return Guarded(folder, connect) if folder else Engine(connect)
 
 
 class Embedded:

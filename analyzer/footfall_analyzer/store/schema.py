@@ -7,11 +7,13 @@ from footfall_analyzer.store.engine import Engine
 
 DATABASE = "footfall"
 
-# The engine syncs nothing unless a table asks, and it removes merged parts at once, so merges must sync too.
+# The engine syncs nothing unless a table asks, and it soon removes merged parts, so merges must sync too.
 # It looks for such parts only every few minutes by default, and a collector makes several a second.
+# They stay long enough for guarded.py to notice that a merge was cut short, whatever its size, and to go back to them.
 DURABLE = (
     "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,"
-    " cleanup_delay_period = 3, cleanup_delay_period_random_add = 1, max_cleanup_delay_period = 15"
+    " cleanup_delay_period = 3, cleanup_delay_period_random_add = 1, max_cleanup_delay_period = 15,"
+    f" old_parts_lifetime = 2, max_suspicious_broken_parts_bytes = {1 << 50}"
 )
 
 

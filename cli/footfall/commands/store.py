@@ -36,10 +36,11 @@ def copy(url: str, config: Path | None) -> None:
 def merge() -> None:
     """Merge each month's events into one part, which makes questions faster. `serve` does this by itself."""
     from footfall_analyzer.store import open_store
-    from footfall_analyzer.store.merging import merge_months
+    from footfall_analyzer.store.merging import await_removal, merge_months
 
     with open_store() as opened:
         click.echo(f"Months merged: {merge_months(opened, everything=True)}")
+        await_removal(opened)
 
 
 @store.command()
