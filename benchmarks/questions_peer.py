@@ -128,7 +128,8 @@ CASES = {
         "users",
         """WITH anchors AS (SELECT user_id, max(time) AS start FROM events WHERE name = 'search' GROUP BY 1)
         SELECT count(*) FROM (
-            SELECT min_by(name, time, 2) FILTER (time > start) AS path FROM events JOIN anchors USING (user_id)
+            SELECT min_by(name, (time, name), 2) FILTER (time > start) AS path
+            FROM events JOIN anchors USING (user_id)
             WHERE time BETWEEN start AND start + INTERVAL 30 MINUTE GROUP BY user_id
         ) GROUP BY path""",
         _SEARCH | {"limit": "100000"},

@@ -14,13 +14,14 @@ from footfall_analyzer.questions import compose, notes, sqltext
 from footfall_analyzer.questions.answer import Basis, Note, counted
 from footfall_analyzer.questions.files import Question
 from footfall_analyzer.questions.parameters import Given
-from footfall_analyzer.questions.pickers import names_of
+from footfall_analyzer.questions.pickers import known_customers, names_of
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.store import Row, Store
 from footfall_analyzer.store.readonly import read
 from footfall_analyzer.workspace import Workspace
 
 _EVENTS = {"events", "counted_rows", "intervals"}
+_ON_EVENTS_ALONE = {"events", "sampled"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +44,17 @@ def basis_of(workspace: Workspace, subject: Subject, scope: Scope, folded: int =
     from_pulls = "snapshots" in tables
     from_events = not from_pulls or bool(tables & _EVENTS)
     settings = subject.named("setting")
-    found = _active(store, scope) if from_events else _ground(store, scope, "pulls", settings=settings)
+    found = _ground(store, scope, "events" if from_events else "pulls", settings=settings)
     reporting = {customer for customer, *_ in found} - {""}
     listed = scope.directory.customers.keys() - set(scope.directory.test)
     known = reporting.union(listed if scope.members is None else scope.members)
     users = sum(row[1] for row in found)
     first, last = min((row[2] for row in found), default=None), max((row[3] for row in found), default=None)
 
-    caveats = [*notes.silent(known - reporting), *notes.folded(folded, subject.named("attribute"))]
+    unsafe = [name for name in subject.named("attribute") if name not in scope.safe]
+    caveats = [*notes.silent(known - reporting), *notes.folded(folded, unsafe)]
+    if strangers := [name for name in scope.customers if name not in reporting | listed]:
+        caveats += notes.unknown("customer", strangers, known_customers(workspace))
     if from_events:
         caveats += _event_notes(workspace, subject, scope, scope.period.since or first)
     if from_pulls:
@@ -83,35 +87,32 @@ def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: da
         events += interval.events if interval.name in subject.named("interval") else []
     rows = _ground(workspace.store, scope, "caveats", events=events)
     measured = {name: since for what, name, _, since in rows if what == "measured"}
-    seen = {name for what, name, *_ in rows if what == "seen"}
-    missing = [name for name in dict.fromkeys(events) if name not in seen and name not in measured]
+    sampled: dict[str, int] = dict(_ground(workspace.store, scope, "sampled", events=events))
+    missing = [name for name in dict.fromkeys(events) if name not in sampled and name not in measured]
     return [
         *notes.unmeasured(missing, names_of(workspace.store, scope, "event") if missing else []),
         *notes.measured_late(measured, start),
-        *notes.sampled(sum(amount for what, _, amount, _ in rows if what in {"seen", "sampled"})),
+        *notes.sampled(sum(sampled.values())),
         *notes.losses([(what, reason, amount) for what, reason, amount, _ in rows]),
     ]
 
 
-def _active(store: Store, scope: Scope) -> list[Row]:
-    """Every answer in a scope has the same active users, so they are counted once while the events stay the same."""
-    sql = compose.scoped(compose.files("grounds")["events"], scope)
-    counting, rows = _counts(store.home, summaries.version(store), sql)
-    with counting:
-        if not rows:
-            rows += read(store, sql).rows
-        return rows
-
-
-@lru_cache(maxsize=32)
-def _counts(_home: Path, _version: tuple[int, ...], _sql: str) -> tuple[Lock, list[Row]]:
-    """A place for the rows, and a lock so that questions that are asked together wait for one count."""
-    return Lock(), []
-
-
 def _ground(store: Store, scope: Scope, name: str, **lists: Sequence[str]) -> list[Row]:
     sql = sqltext.filled(compose.files("grounds")[name], {key: literal(items) for key, items in lists.items()})
-    return read(store, compose.scoped(sql, scope)).rows
+    sql = compose.scoped(sql, scope)
+    if name not in _ON_EVENTS_ALONE:
+        return read(store, sql).rows
+    counting, kept = _kept(store.home, summaries.version(store), sql)
+    with counting:
+        if not kept:
+            kept.append(read(store, sql).rows)
+        return kept[0]
+
+
+@lru_cache(maxsize=64)
+def _kept(_home: Path, _version: tuple[int, ...], _sql: str) -> tuple[Lock, list[list[Row]]]:
+    """Answers in one scope rest on the same counts, so those are made once for as long as the events stay the same."""
+    return Lock(), []
 
 
 def _text(moment: datetime | None, scope: Scope) -> str | None:

@@ -27,7 +27,7 @@ class Period:
         return period
 
     def previous(self) -> Period:
-        """As long a period, ending where this one starts. Whole months are set against whole months."""
+        """As long a period, just before this one. Whole months are set against whole months."""
         if not self.since:
             raise UsageError("all time has no previous period: give --since")
         since, until = self.since, self.until or datetime.now(self.zone).replace(microsecond=0)
@@ -36,7 +36,10 @@ class Period:
         if all(moment.day == 1 and moment.time() == time() for moment in (since, until)):
             year, month = divmod(2 * _months(since) - _months(until), 12)
             return Period(since.replace(year=year, month=month + 1), since, self.zone)
-        return Period(since - (until - since), since, self.zone)
+        length = until - since
+        # Today is set against the same part of a day, and so days are set against whole days.
+        back = timedelta(days=length.days + 1) if not self.until and since.time() == time() else length
+        return Period(since - back, since - back + length, self.zone)
 
     def __str__(self) -> str:
         return f"{written(self.since)}..{written(self.until)}" if self.since or self.until else "all time"

@@ -3,3 +3,4 @@ SELECT {stamp:UInt64}, {timezone:String}, name, customer, sum(weight), min(time)
 FROM counted_rows
 WHERE toYYYYMM(time) = {month:UInt32}
 GROUP BY name, customer
+SETTINGS optimize_on_insert = 1 -- FINAL then has nothing to compare.

@@ -248,6 +248,22 @@ def routes(actions):
         yield name, users(named(actions, name)), fans, len(named(actions, name))
 
 
+@case("routes", "route users preferred_by calls", events="search", attribute="query")
+def routes_by_attribute(actions):
+    searches = [action for action in named(actions, "search") if action.attributes]
+    favourites = Counter()
+    for own in by_person(searches).values():
+        (term, most), *others = Counter(action.attributes["query"] for action in own).most_common()
+        favourites[term] += all(times < most for _, times in others)
+    for route, those in folded(searches, lambda action: action.attributes["query"]).items():
+        yield (
+            route,
+            users(those),
+            sum(map(favourites.__getitem__, {each.attributes["query"] for each in those})),
+            len(those),
+        )
+
+
 def _retention(actions, end):
     cohorts = grouped(by_person(actions).values(), lambda own: week(own[0]))
     for cohort, members in cohorts.items():

@@ -27,6 +27,17 @@ def test_an_answer_states_its_period_zone_denominator_and_customers(project, sto
     assert [(note.kind, "bolt" in note.text) for note in basis.notes] == [("silent", True)]
 
 
+def test_a_mistyped_customer_gets_a_suggestion(project, store):
+    workspace = configured(project, store, events=[event("save")])
+    assert "did you mean 'acme'" in notes(workspace, "adoption", customers=("acmee",))["unmeasured"].text
+
+
+def test_the_basis_follows_new_events(project, store):
+    for users, name in enumerate(["ann", "bo"], 1):
+        workspace = configured(project, store, events=[event("save", name)])
+        assert ask(workspace, Request("adoption")).basis.users == users
+
+
 def test_samples_are_scaled_back_and_said_to_be(project, store):
     workspace = configured(project, store, events=[event("hot", weight=10), event("hot", weight=10), event("cold")])
     assert rows(workspace, "adoption", "feature calls") == [("hot", 20), ("cold", 1)]

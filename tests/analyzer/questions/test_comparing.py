@@ -79,6 +79,13 @@ def test_days_ago_start_at_local_midnight():
     assert (since.date(), since.hour) == (datetime.now(ZONE).date() - timedelta(days=7), 0)
 
 
+def test_an_open_period_is_set_against_one_that_also_starts_at_midnight():
+    period = Period.parse("7d", "", ZONE)
+    previous = period.previous()
+    assert period.since - previous.since == timedelta(days=8)
+    assert timedelta(0) < period.since - previous.until <= timedelta(days=1)
+
+
 def test_an_offset_overrides_the_zone():
     assert Period.parse("2026-03-02T10:00Z", "", ZONE).since == datetime(2026, 3, 2, 10, tzinfo=UTC)
 

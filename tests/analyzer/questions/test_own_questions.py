@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from footfall_analyzer.questions import Parameter, Request, ask, parse_question,
 from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.store.readonly import read
 from tests.analyzer.questions.scene import configured, event, rows
+from tests.project import REPOSITORY
 
 SLOW = """\
 /*
@@ -98,7 +101,7 @@ def test_a_cycle_is_refused_by_name(project, workspace):
         (b'/* title = "caf\xe9" */ SELECT 1', "line 1 is not UTF-8"),
         (b'/* title = "x" */ SELECT {days}', "does not declare"),
         (b'/* title = "x"\nparameters.n = { type = "integer", default = "many" } */ SELECT {n}', "not a whole number"),
-        (b'/* title = "x"\nparameters.n = { type = "interger" } */ SELECT {n}', "'interger'"),
+        (b'/* title = "x"\nparameters.n = { type = "interger" } */ SELECT {n}', "did you mean 'integer'"),
         (b'/* title = "x"\nuses.a = "adoptoin" */ SELECT 1', "did you mean 'adoption'"),
         (b'/* title = "x"\nmeasure = "cals" */ SELECT 1 AS calls', "did you mean 'calls'"),
         (b'/* title = "x"\n*/\nSELECT 1\nFROM events WHERE WHERE 1 2', "line 4"),
@@ -140,3 +143,10 @@ def test_any_text_stays_text(workspace):
 @given(st.lists(st.text('ab,"').filter(bool), max_size=5).map(tuple))
 def test_a_list_survives_being_typed(items):
     assert Parameter(type="list").value(as_typed(items)) == items
+
+
+def test_the_manuals_examples_are_questions(project, workspace):
+    examples = re.findall(r"```sql\n(.*?)```", (REPOSITORY / "docs/writing-questions.md").read_text(), re.DOTALL)
+    answers = [ask(workspace, Request(""), parse_question(text, project.root / "example.sql")) for text in examples]
+    assert len(answers) == 4
+    assert answers[0].rows == (("save", 3, 3),)

@@ -4,27 +4,49 @@ description = "Several ways to do one task, side by side. A user prefers the one
 topic = "Journeys"
 shape = "categories"
 measure = "preferred_by"
-denominator = "the calls of all these events, and the users who took any"
+denominator = "the calls of all these events"
 
 [parameters]
-events = { type = "events", min = 2, description = "One event for each route." }
+events = { type = "events", min = 1, description = "One event for each route, unless an attribute names the route." }
+attribute = { type = "attribute", default = "", description = "The attribute that names the route." }
 */
 WITH
+    taken AS (
+        SELECT segment, name AS raw, customer, user_id, weight FROM events WHERE {attribute} = '' AND name IN {events}
+        UNION ALL
+        SELECT segment, attributes[{attribute}] AS raw, customer, user_id, weight
+        FROM events
+        WHERE {attribute} != '' AND name IN {events} AND raw != ''
+    ),
+    rare AS (
+        SELECT segment, raw FROM taken WHERE {attribute} != '' GROUP BY segment, raw HAVING NOT may_show({attribute}, raw)
+    ),
     by_user AS (
-        SELECT segment, user_id, sumForEach(arrayMap(route -> if(route = name, its_calls, 0), {events})) AS counts
-        FROM (SELECT segment, user_id, name, sum(weight) AS its_calls FROM events WHERE name IN {events} GROUP BY ALL)
+        SELECT segment, user_id, groupArray(raw) AS routes, groupArray(its_calls) AS counts
+        FROM (SELECT segment, user_id, raw, sum(weight) AS its_calls FROM taken GROUP BY segment, user_id, raw)
         GROUP BY segment, user_id
     ),
+    -- An event that nobody took has a row too, with zeros if it was measured.
     by_route AS (
         SELECT
             segment,
-            route,
-            sum(taken) AS all_calls,
+            if((segment, raw) IN rare, '(other)', raw) AS route,
+            sum(times) AS all_calls,
             sum(all_calls) OVER (PARTITION BY route) > 0 OR route IN (SELECT feature FROM watched) AS measured,
-            countIf(user_id != 0 AND taken > 0) AS takers,
-            countIf(user_id != 0 AND arrayCount(other -> other >= taken, counts) = 1) AS fans
-        FROM by_user
-        ARRAY JOIN {events} AS route, counts AS taken
+            uniqExactIf(user_id, user_id != 0 AND times > 0) AS takers,
+            countIf(user_id != 0 AND times = most AND is_clear) AS fans,
+            uniqExactIf(raw, route != raw) AS folded
+        FROM (
+            SELECT
+                segment,
+                user_id,
+                arrayMax(counts) AS most,
+                countEqual(counts, most) = 1 AS is_clear,
+                arrayConcat(routes, if({attribute} = '', {events}, [])) AS all_routes,
+                arrayResize(counts, length(all_routes)) AS all_counts
+            FROM by_user
+        )
+        ARRAY JOIN all_routes AS raw, all_counts AS times
         GROUP BY segment, route
     )
 SELECT
@@ -33,6 +55,7 @@ SELECT
     if(measured, takers, NULL) AS users,
     if(measured, fans, NULL) AS preferred_by,
     if(measured, toUInt64(round(all_calls)), NULL) AS calls,
-    percent(if(measured, all_calls, NULL), sum(all_calls) OVER (PARTITION BY segment)) AS calls_percent
+    percent(if(measured, all_calls, NULL), sum(all_calls) OVER (PARTITION BY segment)) AS calls_percent,
+    folded
 FROM by_route
-ORDER BY segment, preferred_by DESC, calls DESC, route
+ORDER BY segment, route = '(other)', preferred_by DESC, calls DESC, route
