@@ -58,7 +58,7 @@ class Problem(msgspec.Struct):
 
 def description(catalogue: Catalogue) -> Json:
     (answer, questions, health, runs, query, problem), schemas = msgspec.json.schema_components(
-        [Answer, Questions, Health, list[Run], Query, Problem], "#/components/schemas/{name}"
+        [Answer, Questions, Health, list[Run], Query, Problem], ref_template="#/components/schemas/{name}"
     )
     schemas["Answer"]["properties"]["rows"] = _RECORDS
     files: Json = {"text/csv": {"schema": _TEXT}, "application/vnd.apache.parquet": {}}

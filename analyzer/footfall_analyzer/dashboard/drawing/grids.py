@@ -1,7 +1,7 @@
 """An answer with two dimensions as a heat map."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
 from footfall_analyzer.dashboard.addresses import Address
@@ -42,7 +42,7 @@ def grid_of(answer: Answer, view: Address) -> Grid:
     down, across, measure = (answer.columns.index(name) for name in (*names, answer.layout.measures[0]))
 
     def axis(place: int, skip: str, size: int) -> Axis:
-        totals: dict[Cell, float] = Counter()
+        totals: dict[Cell, float] = defaultdict(float)
         for row in answer.rows:
             totals[row[place]] += figure(row[measure])
         column = column_of(answer, answer.columns[place])

@@ -72,7 +72,7 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
 
 
 def _caption(left_out: list[str], chart: str, partial_step: str) -> str:
-    mark = "An open dot" if chart == "line" else "A pale column"
+    mark = "An open dot" if chart == "line" else "A striped column"
     sentences = [
         f"The chart shows {' and '.join(left_out)}." if left_out else "",
         f"{mark} covers only part of its {partial_step}." if partial_step else "",

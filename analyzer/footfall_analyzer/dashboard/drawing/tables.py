@@ -69,7 +69,7 @@ def axes(answer: Answer) -> list[str]:
     layout, kept = answer.layout, dimensions(answer)
     places = {name: answer.columns.index(name) for name in kept}
     if layout.shape != "series":
-        for name in sorted(reversed(layout.keys), key=lambda name: answer.kinds[places[name]] == "text"):
+        for name in sorted(layout.keys, key=lambda name: (answer.kinds[places[name]] == "text", -places[name])):
             others = [each for each in kept if each != name]
             distinct = {tuple(row[places[each]] for each in others) for row in answer.rows}
             if others not in ([], [layout.split]) and len(distinct) == len(answer.rows):

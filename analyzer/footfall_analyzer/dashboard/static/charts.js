@@ -27,7 +27,7 @@ const charts = (() => {
       const color = colour(trace.meta.faint ? (trace.type === "bar" ? "edge" : "faint") : `series${index + 1}`);
       const each = (whole, part) => trace.meta.partial.map((isPartial) => (isPartial ? part : whole));
       const shared = { ...trace, hovertemplate: "%{hovertext}" };
-      if (trace.type === "bar") return { ...shared, marker: { color, opacity: each(1, 0.45) } };
+      if (trace.type === "bar") return { ...shared, marker: { color, pattern: { shape: each("", "/"), fgcolor: color, bgcolor: colour("card"), size: 5, solidity: 0.55 } } };
       const isShaded = strong === 1 && !trace.meta.faint && !trace.y.includes(null);
       return {
         ...shared,
