@@ -73,6 +73,15 @@ def test_a_lost_connection_costs_one_query(server, project, store):
     assert [(outcome.query, bool(outcome.error)) for outcome in outcomes] == [("a", True), ("compact", False)]
 
 
+@pytest.mark.parametrize("server", [PostgreSQL], indirect=True)
+def test_the_connection_is_cut_if_the_server_does_not_stop_a_query(server, project, store):
+    unlimited = "SELECT 'a' AS user, set_config('statement_timeout', '0', true) AS value"
+    slow = query(unlimited, "a", f"total = '{server.sleep}'")
+    cut, after = pull(configured(project, store, one(server, "timeout = '500ms'") + slow + COMPACT))
+    assert cut.error.startswith("no answer within 0.5 s")
+    assert after.rows == 2
+
+
 def test_an_error_names_the_column_but_no_value(server, project, store):
     cast = {
         "postgresql": "SELECT CAST(user_name AS INT) AS value FROM settings",
