@@ -3,5 +3,3 @@
 `files` lists them, `identity` finds the stream that each one continues, `pieces` cuts it into whole records,
 `parsing` finds the events, `outbox` stores them, and `ingest` drives it all.
 """
-
-import sqlite3  # noqa: F401  It must load before NumPy and Arrow, which bring an older C++ runtime.

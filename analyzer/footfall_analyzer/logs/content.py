@@ -12,7 +12,7 @@ from compression import zstd
 from contextlib import suppress
 from io import BufferedIOBase, BufferedReader
 
-BLOCK = 2 << 20
+BLOCK = 1 << 20
 
 _COMPRESSIONS: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
@@ -31,6 +31,10 @@ _NOT_TEXT = {
 
 class Unreadable(Exception):
     """A file cannot be read, or not to its end. The message says why."""
+
+
+class Unavailable(Unreadable):
+    """The fault is not in the file's content, so another try may succeed."""
 
 
 def is_wide(codec: str) -> bool:
@@ -64,7 +68,7 @@ def read_content(file: BufferedReader, codec: str, start: int = 0, size: int = B
     except UnicodeError:
         raise Unreadable(f"it is not in the encoding {codec}") from None
     except OSError as error:
-        raise Unreadable(error.strerror or "the compressed file is damaged") from None
+        raise (Unavailable(error.strerror) if error.errno else Unreadable("the compressed file is damaged")) from None
 
 
 def _plain(file: BufferedReader, start: int, size: int) -> Iterator[bytes]:

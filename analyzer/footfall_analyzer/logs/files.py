@@ -11,7 +11,7 @@ from hashlib import blake2b, sha256
 from itertools import chain
 
 from footfall_analyzer.logs.config import Log
-from footfall_analyzer.logs.content import BLOCK, Unreadable, check_is_text, read_content
+from footfall_analyzer.logs.content import BLOCK, Unavailable, Unreadable, check_is_text, read_content
 
 WINDOW = 1 << 16
 OPENING_LINES = 256
@@ -51,7 +51,7 @@ class Hasher:
         *lines, _ = parts = head.split(b"\n", OPENING_LINES)
         # The starts of the first line tell files apart that have no whole line yet.
         starts = [parts[0][:length] for length in (32, 64, 128) if len(parts[0]) >= length]
-        return "".join(self.of(text)[:MARK_LENGTH] for text in starts + lines)
+        return "".join([self.of(text)[:MARK_LENGTH] for text in starts + lines])
 
 
 class File:
@@ -83,7 +83,7 @@ class File:
         except FileNotFoundError:
             raise Moved from None
         except OSError as error:
-            raise Unreadable(error.strerror) from None
+            raise Unavailable(error.strerror) from None
         if size < self.size or signature.split()[:1] != self.signature.split()[:1]:
             raise Moved
         check_is_text(head)
@@ -105,7 +105,7 @@ class File:
         except FileNotFoundError:
             raise Moved from None
         except OSError as error:
-            raise Unreadable(error.strerror) from None
+            raise Unavailable(error.strerror) from None
 
     def _open(self, start: int, size: int) -> Iterator[bytes]:
         with open(self.path, "rb") as file:

@@ -4,14 +4,14 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 import pyarrow as pa
 
 from footfall_analyzer.logs.config import Log
-from footfall_analyzer.logs.files import Moved
+from footfall_analyzer.logs.files import WINDOW, Moved
 from footfall_analyzer.logs.lines import Lines
 from footfall_analyzer.logs.parsing import Parser
 from footfall_analyzer.logs.reading import Reading
@@ -22,8 +22,10 @@ from footfall_analyzer.store import Store
 
 # Together these bound the memory of a run.
 MAX_LANES = 3
-BATCH_BYTES = 64 << 20
-WRITE_BYTES = 32 << 20
+BATCH_BYTES = 40 << 20
+WRITE_BYTES = 16 << 20
+
+type Batch = tuple[Lines, list[Reading]]
 
 
 @dataclass(slots=True)
@@ -38,22 +40,27 @@ class Lanes:
     def read(self, readings: Sequence[Reading]) -> None:
         """A file that is rotated before its turn is left unfinished."""
         waiting = deque(sorted(readings, key=lambda reading: -reading.file.size))
-        is_small = sum(reading.file.size for reading in readings) < BATCH_BYTES // 16
-        count = 1 if is_small else min(len(readings), os.process_cpu_count() or 1, MAX_LANES)
-        with ThreadPoolExecutor(count, "lane") as pool:
+        cores = os.process_cpu_count() or 1
+        # Small files keep Python busy and not the engine, so lanes would only take turns.
+        large = sum(reading.file.size > WINDOW for reading in readings)
+        count = max(min(large, cores, MAX_LANES), 1)
+        with ThreadPoolExecutor(1, "writer") as writer, ThreadPoolExecutor(count, "lane") as pool:
             try:
-                for lane in as_completed([pool.submit(self._run_lane, waiting) for _ in range(count)]):
+                for lane in as_completed(
+                    [pool.submit(self._run_lane, waiting, writer, count < cores) for _ in range(count)]
+                ):
                     lane.result()
             except BaseException:
                 self._stopped.set()
                 raise
 
-    def _run_lane(self, waiting: deque[Reading]) -> None:
+    def _run_lane(self, waiting: deque[Reading], writer: Executor, reads_ahead: bool) -> None:
         events: list[pa.Table] = []
         finished: list[Reading] = []
         writing: Future[None] | None = None
-        with Parser(self.store.local, self.log, self.selection) as parser, ThreadPoolExecutor(1, "writer") as writer:
-            for lines, readings in self._batches(parser, waiting):
+        with Parser(self.store.local, self.log, self.selection) as parser, ThreadPoolExecutor(1, "reader") as reader:
+            batches = self._batches(parser, waiting, reads_ahead)
+            for lines, readings in _ahead(batches, reader) if reads_ahead else batches:
                 table, outcomes = parser.parse(lines)
                 events.append(table)
                 for reading, outcome in zip(readings, outcomes, strict=True):
@@ -64,11 +71,11 @@ class Lanes:
                         writing.result()
                     writing = writer.submit(self._store, events, finished)
                     events, finished = [], []
-            if writing:
-                writing.result()
-            self._store(events, finished)
+        if writing:
+            writing.result()
+        self._store(events, finished)
 
-    def _batches(self, parser: Parser, waiting: deque[Reading]) -> Iterator[tuple[Lines, list[Reading]]]:
+    def _batches(self, parser: Parser, waiting: deque[Reading], overlapping: bool) -> Iterator[Batch]:
         """Each with the reading of each of its pieces."""
         lines, readings = parser.new_batch(), []
         for reading in _taken_from(waiting):
@@ -80,7 +87,7 @@ class Lanes:
                     readings.append(reading)
                     if lines.memory.size >= BATCH_BYTES or lines.count >= parser.batch_lines:
                         yield lines, readings
-                        lines, readings = parser.new_batch(), []
+                        lines, readings = parser.new_batch(keep_last=overlapping), []
         if readings:
             yield lines, readings
 
@@ -92,6 +99,14 @@ class Lanes:
         store_losses(self.store, self.log, tallies, "log")
         store_measurements(self.store, self.log, tallies, "log", self.selection)
         save_streams(self.store, [reading.stream for reading in finished])
+
+
+def _ahead(batches: Iterator[Batch], reader: Executor) -> Iterator[Batch]:
+    """Reads each batch while the one before is in use."""
+    coming = reader.submit(next, batches, None)
+    while batch := coming.result():
+        coming = reader.submit(next, batches, None)
+        yield batch
 
 
 def _taken_from(waiting: deque[Reading]) -> Iterator[Reading]:

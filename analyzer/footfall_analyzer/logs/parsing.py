@@ -18,7 +18,7 @@ from footfall_analyzer.logs.tally import MAX_LINES_NAMED, Loss, Tally
 from footfall_analyzer.logs.times import NO_TIME, Times, Timing
 from footfall_analyzer.store.engine import Engine
 
-BATCH_ROWS = 200_000
+BATCH_ROWS = 120_000
 
 # Compiling a pattern to machine code takes as long as running it on several megabytes.
 _WORTH_COMPILING = 8 << 20
@@ -51,7 +51,7 @@ class _Matches:
 
 
 class Parser:
-    """Serves one thread, and one batch at a time. It must be given each stream's pieces in order."""
+    """Parses one batch at a time. It must be given each stream's pieces in order."""
 
     def __init__(self, engine: Engine, log: Log, selection: Selection = EVERYTHING) -> None:
         self._engine = engine
@@ -63,7 +63,7 @@ class Parser:
             {ascii_only: Scan(log, chosen, ascii_only, whole_records) for ascii_only in (True, False)}
             for chosen, whole_records in [(rules, False), (self._multiline, True), ({1: Rule(name="any")}, True)]
         )
-        self._memory = MemoryFile()
+        self._memories = [MemoryFile(), MemoryFile()]
         self._compile = False
         self.batch_lines = BATCH_ROWS // max(sum(not rule.literals for rule in rules.values()), 1)
         """How many lines the next batch should have at most, to judge by the events in the last."""
@@ -72,10 +72,14 @@ class Parser:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._memory.close()
+        for memory in self._memories:
+            memory.close()
 
-    def new_batch(self) -> Lines:
-        return Lines(self._memory)
+    def new_batch(self, keep_last: bool = False) -> Lines:
+        """It takes over the memory of the last batch, or else of the one before."""
+        if keep_last:
+            self._memories.reverse()
+        return Lines(self._memories[0])
 
     def parse(self, lines: Lines) -> tuple[pa.Table, list[Outcome]]:
         """The events, with the columns that `events.sql` reads, and an outcome for each piece."""
@@ -116,7 +120,7 @@ class Parser:
     def _match(self, lines: Lines) -> tuple[_Matches, Records]:
         """The rules that each sound record meets, in the order of the lines."""
         rows = self._lines[lines.is_ascii].of_lines(self._engine, lines.memory, self._compile)
-        self.batch_lines = min(BATCH_ROWS * lines.count // (len(rows) + 1) + 1, 4 * BATCH_ROWS)
+        self.batch_lines = min(BATCH_ROWS * lines.count // (len(rows) + 1) + 1, 8 * BATCH_ROWS)
         numbers, rules = to_numbers(rows["n"]), to_numbers(rows["rule"])
         records = lines.records(numbers[rules == 0], self._log.layout.max_lines)
         stands = records.is_sound[numbers]

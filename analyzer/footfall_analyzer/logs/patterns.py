@@ -106,7 +106,7 @@ class Pattern:
             case "SUBPATTERN":
                 number, added, removed, inner = value
                 opening = "(" if number in self._named else "(?:"
-                return f"{opening}{self._spell(inner, (flags | added) & ~removed, unicode)})"
+                return f"{opening}{self._spell(inner, _compiler._combine_flags(flags, added, removed), unicode)})"
             case "MAX_REPEAT" | "MIN_REPEAT":
                 least, most, inner = value
                 body = self._spell(inner, flags, unicode)

@@ -51,10 +51,13 @@ class Piece:
         return int(np.count_nonzero(np.frombuffer(self.text, np.uint8) == ord("\n")))
 
 
-def cleaned(raw: bytes, codec: str) -> tuple[bytes, dict[int, Reason]]:
-    """The same lines as the engine wants them, and those among them that are damaged."""
+def unpadded(raw: bytes) -> bytes:
+    return raw.replace(b"\0", b"")
+
+
+def cleaned(text: bytes, codec: str) -> tuple[bytes, dict[int, Reason]]:
+    """Lines without NULs as the engine wants them, and those among them that are damaged."""
     codec = "utf-8" if is_wide(codec) else codec
-    text = raw.replace(b"\0", b"")
     if text and not text.endswith(b"\n"):
         text += b"\n"
     if b"\r" in text:
@@ -103,7 +106,7 @@ class Cutter:
 
     def cut(self, blocks: Iterable[bytes], at_least: int = 0) -> Iterator[Piece]:
         for block in blocks:
-            text = self.held + block.replace(b"\0", b"")
+            text = self.held + unpadded(block)
             whole = text.rfind(b"\n") + 1
             start = self._last_record(text, whole) if len(text) >= at_least else 0
             self.held = text[start : whole + MAX_LINE + 2]
@@ -120,7 +123,7 @@ class Cutter:
 
     def _last_record(self, text: bytes, whole: int) -> int:
         """Where it starts, among whole lines; or their end, if no record could take another line."""
-        header, most = self._log.header, self._log.layout.max_lines
+        header, most = self._log.header and self._log.header.without_message, self._log.layout.max_lines
         if not header or not most:
             return whole
         end = whole

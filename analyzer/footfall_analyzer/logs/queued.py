@@ -8,10 +8,12 @@ from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.content import is_wide
 from footfall_analyzer.logs.listing import default_customer
 from footfall_analyzer.logs.parsing import Parser
-from footfall_analyzer.logs.pieces import Piece, Source, cleaned
+from footfall_analyzer.logs.pieces import Piece, Source, cleaned, unpadded
 from footfall_analyzer.logs.storing import store_events, store_losses, store_measurements
 from footfall_analyzer.logs.tally import Tally
 from footfall_analyzer.store import Store
+
+_HOUR = 3_600_000_000
 
 
 def store_lines(
@@ -35,13 +37,16 @@ def store_lines(
         lines = parser.new_batch()
         for source, (_, body) in zip(sources, messages, strict=True):
             raw = body.decode(log.codec, "replace").encode() if is_wide(log.codec) else body
-            lines.add(Piece(source, 1, *cleaned(raw, log.codec)))
+            lines.add(Piece(source, 1, *cleaned(unpadded(raw), log.codec)))
         events, outcomes = parser.parse(lines)
     tallies = [outcome.tally for outcome in outcomes]
     total = sum(tallies, Tally())
     store_events(store, log, events, "queue", safe)
     store_losses(store, log, zip(sources, tallies, strict=True), "queue")
-    store_measurements(store, log, [(Source(_stream(log.name, origin), origin, customer, seen), total)], "queue")
+    if total.span:
+        # Measurements that start alike are merged, so there is one for each hour and not one for each batch.
+        hours = Tally(span=(total.span[0] // _HOUR * _HOUR, total.span[1]), customers=total.customers)
+        store_measurements(store, log, [(Source(_stream(log.name, origin), origin, customer, seen), hours)], "queue")
     return total
 
 

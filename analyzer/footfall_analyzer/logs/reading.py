@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from footfall_analyzer.logs.config import Log
-from footfall_analyzer.logs.content import Unreadable
+from footfall_analyzer.logs.content import Unavailable, Unreadable
 from footfall_analyzer.logs.files import WINDOW, Extent, File
 from footfall_analyzer.logs.identity import Claim
 from footfall_analyzer.logs.parsing import Outcome
@@ -52,6 +52,7 @@ class Digests:
 class _LastPiece:
     """The last record, where the next reading will start."""
 
+    number: int
     line: int
     offset: int | None
     whole_lines: int
@@ -86,27 +87,29 @@ class Reading:
         self.tally = Tally()
         self.is_done = False
         self._length, self._recent = start.offset, b""
-        self._uncounted = 0
+        self._counted = 0
         self._last: _LastPiece | None = None
         self._landmark: tuple[int, bytes] | None = None
         self.total = Tally()
         """Of the whole stream, once `is_done`."""
-        self._failure = ""
+        self._failure: Unreadable | None = None
 
     def pieces(self, advance: Callable[[int], None]) -> Iterator[Piece]:
         start = self.stream.checkpoint
         cutter = Cutter(self.file.log, self.source, start.line)
+        number = 1
         try:
             # A small file is one piece, since reading it all again costs less than finding its last record.
             for piece in cutter.cut(self._blocks(advance), at_least=WINDOW if self.is_new else 0):
-                self._uncounted += 1
+                number += 1
                 yield piece
         except Unreadable as error:
-            self._failure = str(error)
+            self._failure = error.with_traceback(None)
         piece = cutter.rest(whole_lines_only=bool(self._failure))
         held_lines = cutter.held.count(b"\n")
         is_cut_short = not self._recent.endswith(b"\n")
         self._last = _LastPiece(
+            number=number,
             line=piece.first_line,
             offset=self._offset_of_last(held_lines),
             whole_lines=held_lines,
@@ -115,7 +118,6 @@ class Reading:
             extent=self.file.hasher.extent(self._length, self._recent) if self._recent else self.stream.extent,
         )
         self._recent = b""
-        self._uncounted += 1
         yield piece
 
     def _blocks(self, advance: Callable[[int], None]) -> Iterator[bytes]:
@@ -140,9 +142,9 @@ class Reading:
 
     def count(self, outcome: Outcome) -> None:
         """Take note of the next piece. After the last, `stream` is what to save once the events are stored."""
-        self._uncounted -= 1
+        self._counted += 1
         self._landmark = outcome.landmark or self._landmark
-        if self._last and not self._uncounted:
+        if self._last and self._last.number == self._counted:
             self._finish(self._last, outcome)
         self.tally += outcome.tally
 
@@ -154,7 +156,7 @@ class Reading:
         is_foreign = not total.span and (total.records or total.rejected > last.is_fragment)
         self.stream = replace(
             stream,
-            signature="" if self._failure else file.signature,
+            signature="" if isinstance(self._failure, Unavailable) else file.signature,
             extent=last.extent,
             landmark=(landmark[0], file.hasher.of(landmark[1])) if landmark else stream.landmark,
             checkpoint=Checkpoint(last.offset, last.line, outcome.clock, before) if last.offset else stream.checkpoint,
@@ -162,7 +164,7 @@ class Reading:
             span=(Tally(span=stream.span) + total).span,
             provisional=outcome.has_multiline or (last.is_cut_short and outcome.tally.events > 0),
             has_losses=bool(total.losses),
-            problem=self._failure or (likely_cause(file.log, total) if is_foreign else ""),
+            problem=str(self._failure or "") or (likely_cause(file.log, total) if is_foreign else ""),
         )
         self.is_done = True
 

@@ -1,7 +1,7 @@
 """Applies a log's patterns to lines, in the local engine."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from string import Template
 
@@ -16,7 +16,7 @@ from footfall_analyzer.store.engine import Engine
 
 _LINES = "SELECT rowNumberInAllBlocks() AS n, line FROM file({data:String}, LineAsString, 'line String')"
 _RECORDS = "SELECT rowNumberInAllBlocks() AS n, * FROM file({data:String}, ArrowStream, 'line String, rest String')"
-_MAX_NEEDLES = 255
+_FEW_LITERALS = 12  # For more, a search that is compiled for them is faster than a plain one.
 _WORD = Pattern(r"\w+")
 
 
@@ -124,15 +124,17 @@ class Scan:
 
     def _candidates(self) -> str:
         """The rules that are worth trying on a record. Those that need just one text are all found in one search."""
-        plain = [
-            (key, rule.search.literals[0])
+        searched = {
+            key: rule.search.literals[0]
             for key, rule in self._rules.items()
             if len(rule.search.literals) == 1 and rule.logger is None and not rule.where
-        ]
-        searched = dict(plain[:_MAX_NEEDLES])
+        }
+        text = "whole" if any(self._rules[key].multiline for key in searched) else "message"
         lists = []
-        if searched:
-            text = "whole" if any(self._rules[key].multiline for key in searched) else "message"
+        if len(searched) > _FEW_LITERALS:
+            indices = f"multiMatchAllIndices({text}, {self._bind(_as_patterns(searched.values()), 'Array(String)')})"
+            lists.append(f"arrayMap(index -> {list(searched)}[index], {indices})")
+        elif searched:
             positions = f"multiSearchAllPositions({text}, {self._bind(list(searched.values()), 'Array(String)')})"
             lists.append(f"arrayFilter((key, position) -> position > 0, {list(searched)}, {positions})")
         if others := [
@@ -150,9 +152,9 @@ class Scan:
         return " AND ".join(conditions) or "1"
 
     def _holds(self, text: str, literals: list[str]) -> str:
-        starts = range(0, len(literals), _MAX_NEEDLES)
-        lists = (self._bind(literals[start : start + _MAX_NEEDLES], "Array(String)") for start in starts)
-        return f"({' OR '.join(f'multiSearchAny({text}, {each})' for each in lists) or 0})"
+        if len(literals) > _FEW_LITERALS:
+            return f"multiMatchAny({text}, {self._bind(_as_patterns(literals), 'Array(String)')})"
+        return f"multiSearchAny({text}, {self._bind(literals, 'Array(String)')})" if literals else "0"
 
     def _found(self, rule: Rule) -> str:
         """The values of the rule's slots, or nothing if its pattern does not match."""
@@ -185,6 +187,10 @@ class Scan:
 
 def _text(rule: Rule) -> str:
     return "whole" if rule.multiline else "message"
+
+
+def _as_patterns(literals: Iterable[str]) -> list[str]:
+    return [re.escape(literal) for literal in literals]
 
 
 def _is_plain(text: str) -> bool:

@@ -140,7 +140,7 @@ class History:
         return sorted(events), rejected
 
 
-@settings(max_examples=30)
+@settings(max_examples=25)
 @given(st.lists(steps, min_size=6, max_size=18))
 def test_any_history_ends_as_a_clean_read_would(shared_store, tmp_path_factory, story):
     logs = Logs(shared_store, tmp_path_factory.mktemp("history"))

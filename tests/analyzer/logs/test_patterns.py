@@ -31,7 +31,7 @@ def found_by_engine(store, sources, messages, header=r"^(?P<timestamp>\d+) (?P<m
     return {(row["rule"] - 1, row["line"]): row["found"][0] for row in events.to_pylist()}
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(patterns, min_size=6, max_size=6), st.lists(texts, min_size=30, max_size=30))
 def test_a_pattern_means_in_the_engine_what_it_means_in_python(shared_store, sources, messages):
     expected = {

@@ -102,8 +102,8 @@ def test_a_rules_groups_override_the_lines_and_identities_are_never_attributes(l
 
 
 def test_hundreds_of_rules(logs):
-    logs.configure(rules="".join(f"[[log.event]]\nname = 'e{n}'\npattern = 'tab {n}$'\n" for n in range(300)))
-    logs.write("app.log", opens(7, 299, 300))
+    logs.configure(rules="".join(f"[[log.event]]\nname = 'e{n}'\npattern = 'tåb #{n}$'\n" for n in range(300)))
+    logs.write("app.log", "".join(line(f"tåb #{number}") for number in (7, 299, 300)))
     logs.ingest()
     assert logs.rows("name") == ["e299", "e7"]
 

@@ -14,7 +14,7 @@ from footfall_analyzer.logs.content import Unreadable, check_is_text, read_conte
 from footfall_analyzer.logs.discovery.layouts import Layout, recognise
 from footfall_analyzer.logs.discovery.templates import Template, find_templates
 from footfall_analyzer.logs.listing import CUSTOMER, files_under
-from footfall_analyzer.logs.pieces import Reason, cleaned
+from footfall_analyzer.logs.pieces import Reason, cleaned, unpadded
 
 MAX_BYTES = 16 << 20
 MAX_LINE = 2000
@@ -61,7 +61,7 @@ def _sample(path: str, codec: str, size: int) -> list[str]:
     with open(path, "rb") as file:
         head = next(read_content(file, codec, size=size), b"")
     check_is_text(head)
-    text, faults = cleaned(head[: head.rfind(b"\n") + 1] if len(head) >= size else head, codec)
+    text, faults = cleaned(unpadded(head[: head.rfind(b"\n") + 1] if len(head) >= size else head), codec)
     lines = text.decode().split("\n")
     if len([reason for reason in faults.values() if reason is Reason.ENCODING]) > len(lines) // 100:
         raise Unreadable(f"it is not text in {codec}; if it is a log, give its --encoding")
