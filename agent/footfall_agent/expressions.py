@@ -117,6 +117,8 @@ class _Reader:
 
 def _constant(node: ast.expr) -> str:
     match node:
+        case ast.Constant(value) | ast.UnaryOp(_, ast.Constant(value)) if value == float("inf"):
+            raise ValueError("a number is too large")
         case ast.Constant(str() | bytes() | int() | float() | None as value):
             return repr(value)
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):

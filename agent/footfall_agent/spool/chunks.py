@@ -123,6 +123,10 @@ class Chunk:
         texts = [process.service, process.customer, process.host, process.fingerprint, process.cwd, *process.path]
         for feature, customers in process.features.items():
             texts += [feature, *customers]
+        for armed in process.pointcuts:
+            texts += [armed.name, armed.on, *armed.customers, *armed.targets, *armed.excludes]
+        if "\0" in "".join([process.cwd, *process.path]):
+            raise ValueError("a path has a NUL")
         for loss in self.losses:
             texts += [loss.kind, loss.reason, loss.feature]
         "".join(texts).encode()

@@ -57,10 +57,13 @@ class Unimported:
 
 
 def _features(armed: Armed, index: Index) -> list[str]:
-    excludes = [parse_target(text) for text in armed.excludes]
+    try:
+        targets, excludes = (list(map(parse_target, texts)) for texts in (armed.targets, armed.excludes))
+    except ValueError:  # The note is damaged, which must not hold up the spans.
+        return []
     features = []
-    for text in armed.targets:
-        for match in index.matches(parse_target(text), armed.on):
+    for target in targets:
+        for match in index.matches(target, armed.on):
             if "*" not in match.qualname and not any(each.matches(match.module, match.qualname) for each in excludes):
                 if armed.name:
                     return [armed.name]
