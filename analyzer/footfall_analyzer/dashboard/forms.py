@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from footfall_agent.errors import FootfallError
+from footfall_analyzer.dashboard import wording
 from footfall_analyzer.dashboard.addresses import PARAMETER, Address
 from footfall_analyzer.questions import Parameter, Question, choices
 from footfall_analyzer.questions.parameters import as_typed
@@ -10,6 +11,7 @@ from footfall_analyzer.workspace import Workspace
 
 _OWNERS = {"event", "events", "interval"}
 _LISTS = {"events"}
+_LABELS = {"event": "Feature", "events": "Features", "period": "Count by"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,10 @@ class Field:
     """One, unless it is a list of events."""
     choices: list[str] | None
     """None for free text."""
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.name) or wording.label(self.name)
 
     @property
     def is_missing(self) -> bool:

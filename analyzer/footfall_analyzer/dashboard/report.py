@@ -15,7 +15,8 @@ from footfall_analyzer.dashboard.rendering import render
 from footfall_analyzer.questions import ask, read_catalogue
 from footfall_analyzer.workspace import Workspace
 
-_OVERVIEW = ("totals", "active", "adoption", "unused", "fading")
+_COMPARED = ("totals", "active", "adoption")
+_NOT_COMPARED = ("unused", "fading")
 
 type Choice = tuple[str, Address]
 """A question's name, and how it is asked and drawn."""
@@ -38,11 +39,11 @@ def chosen_by(text: str) -> Choice:
     return name, Address("").changed(**parameters, since=ALL_TIME)
 
 
-def overview_of(workspace: Workspace) -> list[Choice]:
-    """A pin whose question is gone is left out."""
-    page, known = Address("").changed(since=ALL_TIME), read_catalogue(workspace.config).questions
-    pins = [(pin.question, pin.on(page)) for pin in read_pins(workspace.store) if pin.question in known]
-    return [(name, page) for name in _OVERVIEW] + pins
+def overview_of(workspace: Workspace, page: Address) -> list[Choice]:
+    """As on the page, not every question is compared. A pin whose question is gone is left out."""
+    alone, known = page.changed(compare=None), read_catalogue(workspace.config).questions
+    pins = [(pin.question, pin.on(alone)) for pin in read_pins(workspace.store) if pin.question in known]
+    return [(name, page) for name in _COMPARED] + [(name, alone) for name in _NOT_COMPARED] + pins
 
 
 def report_of(workspace: Workspace, chosen: Sequence[Choice], title: str = "") -> str:

@@ -27,8 +27,6 @@ _BLANKS = {
     "interval": "an interval",
 }
 _LABELS = {
-    "event": "Feature",
-    "events": "Features",
     "after": "Periods later",
     "calls": "Uses",
     "of_previous_percent": "Of the step before",

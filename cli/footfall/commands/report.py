@@ -32,16 +32,19 @@ def report(questions: tuple[str, ...], output: str, title: str, config: Path | N
     footfall report adoption unused --customer acme --title "Acme" -o acme.html
     footfall report "breakdown event=search attribute=query" "active period=week"
     """
+    from footfall_analyzer.dashboard.addresses import ALL_TIME, Address
     from footfall_analyzer.dashboard.report import chosen_by, overview_of, report_of
+    from footfall_analyzer.questions import prepare
     from footfall_analyzer.workspace import open_workspace
 
-    if options["compare"] == "previous" and not options["since"]:
-        raise UsageError("all time has no previous period: give --since")
     shared = {name: value for name, value in options.items() if value}
-    chosen = [chosen_by(question) for question in questions]
+    chosen = [(name, page.changed(**shared)) for name, page in map(chosen_by, questions)]
     with open_workspace(config) as workspace:
-        pages = chosen or overview_of(workspace)
-        text = report_of(workspace, [(name, page.changed(**shared)) for name, page in pages], title)
+        prepare(workspace)
+        chosen = chosen or overview_of(workspace, Address("").changed(since=ALL_TIME).changed(**shared))
+        if options["compare"] == "previous" and not all(page.since for _, page in chosen):
+            raise UsageError("all time has no previous period: give --since")
+        text = report_of(workspace, chosen, title)
     try:
         with click.open_file(output, "wb", atomic=True) as file:
             file.write(text.encode(errors="replace"))

@@ -204,14 +204,15 @@ def test_the_console_reads_and_does_nothing_else(page, visit):
 def test_a_failing_and_a_slow_question_leave_the_rest_working(page, server, shop_project):
     shop_project.write("questions/broken.sql", '/* title = "Broken" */ SELECT nothing FROM events')
     shop_project.write("questions/slow.sql", '/* title = "Slow" */ SELECT 1 AS one')
-    held = []
-    page.route(re.compile("/panels/brief/slow"), lambda route: held.append(route))
+    held, slow = [], re.compile("/panels/brief/slow")
+    page.route(slow, lambda route: held.append(route))
     for name in ("slow", "broken"):
         server.http(f"/questions/{name}/pin", b"pinned=yes")
     page.goto(server.url)
     expect(card(page, "Broken").get_by_role("alert")).to_contain_text("nothing")
     expect(card(page, "Most used")).to_contain_text("search")
     expect(card(page, "Slow")).to_contain_text("Loading")
+    page.route(slow, lambda route: route.continue_())
     held[0].continue_()
     expect(card(page, "Slow").locator("data")).to_have_text("1")
     for name in ("slow", "broken"):
@@ -219,7 +220,7 @@ def test_a_failing_and_a_slow_question_leave_the_rest_working(page, server, shop
 
 
 def test_a_slow_panel_shows_the_last_visit_with_its_time_until_it_has_counted(page, visit, shop_project):
-    shop_project.write("questions/changing.sql", '/* title = "Changing" */ SELECT 1 AS figure')
+    shop_project.write("questions/changing.sql", '/* title = "Changing" */ SELECT 1 + sleep(1) AS figure')
     visit("/questions/changing")
     shop_project.write("questions/changing.sql", '/* title = "Changing" */ SELECT 2 + sleep(2) AS figure')
     page.reload()

@@ -21,8 +21,9 @@ def test_a_report_opens_offline_with_its_charts(page, shop_project):
 
 def test_by_default_it_is_the_overview_with_its_pins(client, shop_project):
     client.post("/questions/feature/pin?p.event=export", data={"pinned": "yes"})
-    text = shop_project.footfall("report", "-o", "-").stdout
+    text = shop_project.footfall("report", "-o", "-", "--since", "27d", "--compare", "previous").stdout
     assert all(f"<h2>{title}</h2>" in text for title in ("What nobody uses", "Use of export"))
+    assert "Users, previous period" in text
 
 
 def test_a_page_without_a_chart_downloads_without_scripts(client):

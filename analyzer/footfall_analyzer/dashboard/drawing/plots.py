@@ -12,7 +12,7 @@ from footfall_analyzer.questions.answer import Cell
 
 MAX_TRACES = 8
 MAX_CATEGORIES = 30
-MAX_POINTS = 5_000
+MAX_POINTS = 1_500
 
 _FEW = 6  # Below this, the axis of a count would have halves.
 _MARKED_POINTS = 16

@@ -2,6 +2,7 @@
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
+const SLOW_MS = 1000;
 const PATIENCE_MS = 400;
 const OLDEST_MS = 24 * 3600 * 1000;
 
@@ -21,7 +22,8 @@ async function earlier(panel) {
 // On a large store, the earlier figures stand in, with their time, until the new ones have been counted.
 async function load(panel) {
   panel.ariaBusy = "true";
-  const kept = !panel.closest(".picker") && (await earlier(panel));
+  const started = performance.now();
+  const kept = localStorage.isSlow && !panel.closest(".picker") && (await earlier(panel));
   let drawn;
   const timer = kept && setTimeout(() => {
     panel.dataset.earlier = `As of ${kept.time.toLocaleString("en-GB", { weekday: "short", hour: "numeric", minute: "numeric" })}. Updating…`;
@@ -30,6 +32,7 @@ async function load(panel) {
   try {
     const reply = await fetch(panel.dataset.panel).finally(() => clearTimeout(timer));
     const text = await reply.text();
+    if (performance.now() - started > SLOW_MS) localStorage.isSlow = true;
     if (reply.status === 401) return location.reload();
     if (!reply.headers.get("content-type").startsWith("text/html")) throw new Error(text);
     await drawn;
