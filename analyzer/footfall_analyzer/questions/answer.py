@@ -101,7 +101,8 @@ class Answer(msgspec.Struct, frozen=True):
         import pyarrow.parquet as pq
 
         rows = self.result.rows
-        arrays = [pa.array([row[index] for row in rows]) for index in range(len(self.columns))]
+        columns = ([row[index] for row in rows] for index in range(len(self.columns)))
+        arrays = [pa.array(_widened(cells)) for cells in columns]
         metadata = {"footfall.basis": msgspec.json.encode(self.basis), "footfall.sql": self.sql}
         file = pa.BufferOutputStream()
         pq.write_table(pa.table(arrays, names=self.columns, metadata=metadata), file)
@@ -126,6 +127,13 @@ def as_cell(value: Any) -> Cell:
         case date():
             return str(msgspec.to_builtins(value))
     return as_text(value)
+
+
+def _widened(cells: list[Any]) -> list[Any]:
+    """Arrow takes integers to have 64 bits and a sign, and finds room for larger ones only as decimals."""
+    if any(isinstance(cell, int) and abs(cell) >= 1 << 63 for cell in cells):
+        return [None if cell is None else Decimal(cell) for cell in cells]
+    return cells
 
 
 def _kind(value: object) -> Kind:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from msgspec import structs
+from msgspec import json, structs
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer import summaries
@@ -68,6 +68,10 @@ def prepare(workspace: Workspace) -> int:
 
 
 def _checked(workspace: Workspace, request: Request, draft: Question | None) -> _Asked:
+    try:
+        json.encode(request)
+    except UnicodeEncodeError as error:
+        raise UsageError(f"{error.object!a} is not UTF-8 text") from None
     catalogue = read_catalogue(workspace.config)
     question = draft or catalogue[request.question]
     catalogue.check_uses(question)

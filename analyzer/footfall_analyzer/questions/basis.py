@@ -1,6 +1,6 @@
 """What an answer rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -44,7 +44,8 @@ def basis_of(workspace: Workspace, subject: Subject, scope: Scope, folded: int =
     from_pulls = "snapshots" in tables
     from_events = not from_pulls or bool(tables & _EVENTS)
     settings = subject.named("setting")
-    found = _ground(store, scope, "events" if from_events else "pulls", settings=settings)
+    history = "settings" not in tables  # That relation holds only the latest pull.
+    found = _ground(store, scope, "events" if from_events else "pulls", settings=settings, history=history)
     reporting = {customer for customer, *_ in found} - {""}
     listed = scope.directory.customers.keys() - set(scope.directory.test)
     known = reporting.union(listed if scope.members is None else scope.members)
@@ -97,8 +98,8 @@ def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: da
     ]
 
 
-def _ground(store: Store, scope: Scope, name: str, **lists: Sequence[str]) -> list[Row]:
-    sql = sqltext.filled(compose.files("grounds")[name], {key: literal(items) for key, items in lists.items()})
+def _ground(store: Store, scope: Scope, name: str, **values: object) -> list[Row]:
+    sql = sqltext.filled(compose.files("grounds")[name], {key: literal(value) for key, value in values.items()})
     sql = compose.scoped(sql, scope)
     if name not in _ON_EVENTS_ALONE:
         return read(store, sql).rows

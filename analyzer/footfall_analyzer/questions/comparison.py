@@ -39,11 +39,11 @@ def side_by_side(
     sides: tuple[Scope, Scope], queries: tuple[str, str], layout: Layout, unit: str, folded: bool
 ) -> tuple[str, Layout]:
     """One query for both sides. A row that one side lacks is NULL there, since it may not have been measured."""
-    if not layout.measures:
-        raise UsageError("the answer has no number to compare")
-    names = _names(sides, layout)
+    # Where there is no number, what is compared is whether a row is there at all.
+    figure, measure = (identifier(layout.measures[0]), layout.measures[0]) if layout.measures else ("1", "listed")
+    names = _names(sides, measure)
     keys = [identifier(key) for key in filter(None, [layout.split, *layout.keys])]
-    rest = [f"{identifier(layout.measures[0])} AS figure", *(["folded AS folded_in_side"] if folded else [])]
+    rest = [f"{figure} AS figure", *(["folded AS folded_in_side"] if folded else [])]
     moved, order = list(keys), [*keys[: bool(layout.split)], "min((side, place_in_side))"]
     if layout.shape == "series" and layout.keys:
         at = bool(layout.split)
@@ -62,14 +62,14 @@ def side_by_side(
     return sql.strip(), structs.replace(layout, measures=names)
 
 
-def _names(sides: tuple[Scope, Scope], layout: Layout) -> tuple[str, str]:
+def _names(sides: tuple[Scope, Scope], measure: str) -> tuple[str, str]:
     def name(scope: Scope) -> str:
         if sides[0].period != sides[1].period:
             return str(scope.period)
         return ", ".join([*scope.customers, *scope.groups]) or "all"
 
     first, second = map(name, sides)
-    return f"{layout.measures[0]} ({first})", f"{layout.measures[0]} ({second}{', group' * (first == second)})"
+    return f"{measure} ({first})", f"{measure} ({second}{', group' * (first == second)})"
 
 
 def _aligned(key: str, sides: tuple[Scope, Scope], unit: str) -> str:

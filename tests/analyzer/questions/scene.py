@@ -1,11 +1,14 @@
 """Puts a few events in a store, and asks about them."""
 
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.questions import Request, ask
+from footfall_analyzer.store import Store
 from tests.analyzer.databases import vendor
+from tests.project import Project
 
 _ids = count(1)
 
@@ -25,6 +28,14 @@ def event(name, user="ann", customer="acme", at="2026-03-02 09:00", source="agen
 def configured(project, store, config="", events=()):
     write_events(store, list(events))
     return vendor.configured(project, store, config)
+
+
+@contextmanager
+def shared_workspace(tmp_path_factory, config, events):
+    """For a module whose tests do not change the store."""
+    project = Project(tmp_path_factory.mktemp("shared"))
+    with Store(project.home) as store:
+        yield configured(project, store, config, events)
 
 
 def measure(store, *features, customer="", since="2026-01-01", until="2027-01-01", source="agent"):

@@ -9,19 +9,21 @@ from footfall_agent.errors import UsageError
 from footfall_analyzer.questions import Request, ask
 from footfall_analyzer.questions.periods import Period
 from footfall_analyzer.store.readonly import read
-from tests.analyzer.questions.scene import configured, event
+from tests.analyzer.questions.scene import event, measure, shared_workspace
 
 ZONE = ZoneInfo("Europe/Amsterdam")
 
 
-@pytest.fixture
-def workspace(project, store):
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
     events = [
         *(event("save", user, at="2026-03-03") for user in "abc"),
         *(event("save", user, "bolt", "2026-02-03") for user in "ab"),
         event("print", at="2026-02-28"),
     ]
-    return configured(project, store, '[customers.known]\nacme.groups = ["eu"]\nbolt.groups = ["us"]', events)
+    config = '[customers.known]\nacme.groups = ["eu"]\nbolt.groups = ["us"]'
+    with shared_workspace(tmp_path_factory, config, events) as workspace:
+        yield workspace
 
 
 def compared(workspace, question, parameters=None, **options):
@@ -49,6 +51,12 @@ def test_two_series_start_together(workspace):
     assert answer.rows == (("2026-03-03", 3, 2, 1, 50), ("2026-03-28", None, 1, None, None))
 
 
+def test_a_list_is_compared_by_what_is_on_it(workspace):
+    measure(workspace.store, "print", "export")
+    answer = compared(workspace, "unused", since="2026-03", until="2026-04", compare="previous")
+    assert [row[:3] for row in answer.rows] == [("export", 1, 1), ("print", 1, None)]
+
+
 def test_a_split_is_compared_segment_by_segment(workspace):
     answer = compared(workspace, "totals", since="2026-03", compare="..2026-03", by="customer")
     assert answer.rows == (("acme", 3, 1, 2, 200), ("bolt", None, 2, None, None))
@@ -65,6 +73,7 @@ def test_a_split_is_compared_segment_by_segment(workspace):
         ({"since": "02/03/2026"}, "is not a date such as"),
         ({"since": "0001-01-01"}, "between the years"),
         ({"since": "2026-03", "until": "2026-02"}, "the period is empty"),
+        ({"customers": ("\udcff",)}, "is not UTF-8"),
         ({"timezone": "../etc"}, "is not a time zone"),
         ({"parameters": {"x": "1"}}, "has no parameter 'x'"),
     ],

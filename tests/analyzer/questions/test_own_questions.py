@@ -1,15 +1,20 @@
+import io
+import json
 import re
 
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from footfall_agent.errors import UsageError
+from footfall_analyzer.config import Config
 from footfall_analyzer.literals import identifier, literal
 from footfall_analyzer.questions import Parameter, Request, ask, parse_question, read_catalogue, sqltext
 from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.store.readonly import read
-from tests.analyzer.questions.scene import configured, event, rows
+from footfall_analyzer.workspace import Workspace
+from tests.analyzer.questions.scene import event, rows, shared_workspace
 from tests.project import REPOSITORY
 
 SLOW = """\
@@ -26,8 +31,8 @@ SELECT count() AS calls, '{these}' AS too FROM events WHERE name = {event} AND d
 """
 
 
-@pytest.fixture
-def workspace(project, store):
+@pytest.fixture(scope="module")
+def shared_store(tmp_path_factory):
     events = [
         event("save", duration_ms=500),
         event("save", "bo", duration_ms=1500),
@@ -35,7 +40,13 @@ def workspace(project, store):
         *(event("search", user, attributes={"query": "printer"}) for user in "abc"),
         event("search", attributes={"query": "my salary"}),
     ]
-    return configured(project, store, events=events)
+    with shared_workspace(tmp_path_factory, "", events) as workspace:
+        yield workspace.store
+
+
+@pytest.fixture
+def workspace(project, shared_store):
+    return Workspace(Config(project.root / "footfall.toml"), shared_store)
 
 
 def own(project, name, sql, header=""):
@@ -123,9 +134,21 @@ def test_a_faulty_file_is_named_and_disturbs_no_other(project, workspace, text, 
 
 
 def test_any_question_can_apply_the_rule_of_three(project, workspace):
-    sql = "SELECT attributes['query'] AS term FROM events GROUP BY term HAVING may_show('query', term)"
+    sql = "SELECT attributes['query'] AS term FROM events GROUP BY 1 HAVING may_show('query', term) ORDER BY 1"
     draft = parse_question(f'/* title = "Terms" */ {sql}', project.root / "terms.sql")
-    assert ask(workspace, Request("terms"), draft).rows == (("printer",),)
+    assert ask(workspace, Request("terms"), draft).rows == (("",), ("printer",))
+
+
+def test_odd_columns_reach_every_format(project, workspace):
+    own(
+        project,
+        "odd",
+        "SELECT [1] AS list, nan AS missing, 18446744073709551615 AS large, toDecimal64(1.5, 2) AS exact",
+    )
+    answer = ask(workspace, Request("odd"))
+    table = pyarrow.parquet.read_table(io.BytesIO(answer.as_parquet()))
+    expected = [{"list": "[1]", "missing": None, "large": 2**64 - 1, "exact": 1.5}]
+    assert table.to_pylist() == json.loads(answer.as_json())["rows"] == expected
 
 
 def test_any_text_stays_text(workspace):

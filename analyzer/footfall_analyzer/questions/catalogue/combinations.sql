@@ -25,7 +25,8 @@ WITH
             uniqExactIfState(cityHash64(customer), customer != '') AS its_customers,
             sum(weight) AS its_calls
         FROM events
-        WHERE (empty({events}) OR name IN {events}) AND attributes[{attribute}] != ''
+        WHERE (name IN {events} OR name IN (SELECT * FROM tagged_features WHERE empty({events})))
+            AND attributes[{attribute}] != ''
         GROUP BY segment, event, raw
     )
 SELECT

@@ -20,6 +20,7 @@ SELECT
     uniqExactIf(user_id, matches AND user_id != 0) AS users,
     count_users(user_id) AS all_users
 FROM events
-WHERE (empty({events}) OR name IN {events}) AND attributes[{attribute}] != ''
+WHERE (name IN {events} OR name IN (SELECT * FROM tagged_features WHERE empty({events})))
+    AND attributes[{attribute}] != ''
 GROUP BY segment
 ORDER BY segment

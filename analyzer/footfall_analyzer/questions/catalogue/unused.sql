@@ -2,6 +2,7 @@
 title = "What nobody uses"
 description = "Features that were measured during the period and never used."
 topic = "Features"
+keys = ["feature"]
 denominator = "the features that were measured"
 */
 WITH

@@ -2,7 +2,8 @@ SELECT customer, users, first, last
 FROM (
     SELECT customer, min(time) AS first, max(time) AS last
     FROM snapshots
-    WHERE latest AND (empty({settings}) OR hasAny(mapKeys(defaults), {settings}))
+    WHERE (latest OR ({history} AND in_period(time)))
+        AND (empty({settings}) OR hasAny(mapKeys(defaults), {settings}))
     GROUP BY customer
 ) AS pulled
 LEFT JOIN (
