@@ -57,6 +57,8 @@ class Spool:
     def __init__(self, home: str | os.PathLike[str]) -> None:
         self._home = Path(home)
         self.folder = Path(layout.folder(os.fspath(home)))
+        self.lasting_claim = self._home / "spool.shipped"
+        """Exists once spans were shipped. Or a command between two runs of `ship` would keep spans from the fleet."""
 
     @contextmanager
     def claim(self) -> Iterator[None]:
@@ -73,7 +75,7 @@ class Spool:
 
     def is_claimed(self) -> bool:
         with self._lock_file("claim") as file:
-            return not _try_lock(file, fcntl.LOCK_SH)
+            return self.lasting_claim.exists() or not _try_lock(file, fcntl.LOCK_SH)
 
     def size(self) -> int:
         """The bytes that its parts take."""

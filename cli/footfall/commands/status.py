@@ -23,6 +23,7 @@ def status(everything: bool, format: str, config: Path | None) -> None:
     """
     import msgspec
 
+    from footfall_agent.spool.reader import Spool
     from footfall_analyzer.health import health
     from footfall_analyzer.workspace import open_workspace
 
@@ -32,6 +33,8 @@ def status(everything: bool, format: str, config: Path | None) -> None:
         click.echo(msgspec.json.encode(found))
         return
     click.echo(f"Home: {workspace.store.home}\nSpool: {found.spool_bytes / 2**20:,.1f} MiB")
+    if (claim := Spool(workspace.store.home).lasting_claim).exists():
+        click.echo(f"The spool is left to `footfall ship`. To store its spans here instead, delete {claim}")
     limit = None if everything else _ROWS
     _print("Reporting", found.reporters, limit, "Nothing yet. Start with `footfall run` or `footfall ingest`.")
     _print("Measured", found.measured, limit, "No pointcut or log rule has been at work.")

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -140,6 +141,9 @@ class Shipper:
                 if passed_over := errors.pop(item.path):
                     self._prefer(destination, passed_over[0])
                 item.acknowledge()
+                if not self._chunks:
+                    with suppress(OSError):  # On a full disk, shipping is what makes room.
+                        self.spool.lasting_claim.touch()
                 self._tried[item.path] = time.monotonic()
                 self.spans += item.chunk.span_count
                 self._chunks += 1

@@ -143,3 +143,14 @@ def test_shipping_imports_no_engine(host):
         imports = host.footfall("ship", "--to", collector.url).stderr
     assert "footfall_collector.ship.shipper" in imports
     assert not [name for name in ("analyzer.store", "chdb", "pyarrow", "clickhouse_connect") if name in imports]
+
+
+def test_a_local_command_between_two_runs_keeps_no_span_from_the_collector(host):
+    with StandIn() as collector:
+        for _ in range(2):
+            shop(host, 1)
+            host.footfall("ship", "--to", collector.url)
+        shop(host, 1)
+        assert "spool.shipped" in host.footfall("status").stdout
+        host.footfall("ship", "--to", collector.url)
+        assert collector.span_count() == 6
