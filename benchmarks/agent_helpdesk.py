@@ -11,6 +11,7 @@ from tests.agent import helpdesk
 from tests.project import FOOTFALL, Project
 
 # The difference is far smaller than that between two processes, so one process turns the agent on and off.
+# Each switch makes Python specialise all code again, so the first requests after it are left out.
 REQUESTS = """
 import django, statistics, sys, time
 django.setup()
@@ -27,7 +28,7 @@ def request():
 for _ in range(int(sys.argv[1])):
     for request_to_agent in (None, settings(None)):
         boot.serve(request_to_agent)
-        print(statistics.median([request() for _ in range(25)][5:]), end=" ")
+        print(statistics.median([request() for _ in range(50)][25:]), end=" ")
     print()
 """
 START = "import django; django.setup(); import urls"

@@ -20,7 +20,7 @@ def build(folder: Path) -> Path:
     project = config["project"]
     extras = project.get("optional-dependencies", {})
     everything = [*project["dependencies"], *(line for extra in extras.values() for line in extra)]
-    exporters = sorted({line for line in everything if line.startswith("opentelemetry-")})
+    exporters = sorted({line for line in everything if line.startswith(("opentelemetry-", "ua-parser"))})
     project |= {
         # The same name, so that a project that requires footfall is content, and the two builds replace each other.
         "version": f"{project['version']}+slim",

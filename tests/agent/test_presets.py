@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from footfall_analyzer.drain.browsers import with_browsers
+from footfall_analyzer.spooled_browsers import with_browsers
 from tests.agent.hosting import as_root
 from tests.agent.servers import gunicorn, serving, uvicorn
 from tests.serving import eventually

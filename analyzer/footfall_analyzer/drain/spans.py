@@ -7,8 +7,8 @@ from clickhouse_connect.driver.common import write_leb128
 
 from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.layout import END, SPAN_TAG
-from footfall_analyzer.drain.browsers import with_browsers
 from footfall_analyzer.events.writer import Batch, write
+from footfall_analyzer.spooled_browsers import with_browsers
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
 

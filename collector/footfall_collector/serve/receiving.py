@@ -11,6 +11,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from footfall_agent.browsers import LANGUAGE
 from footfall_agent.pseudonyms import fingerprint
 from footfall_agent.spool.chunks import MAX_CHUNK_BYTES, Chunk
 from footfall_analyzer.config import PRIVACY
@@ -33,7 +34,7 @@ MAX_TRACES_BYTES = 16 << 20
 MAX_EVENTS_BYTES = 8 << 20
 
 _FORMS: dict[str, otlp.Form] = {PROTOBUF: "protobuf", JSON: "json"}
-_LANGUAGE = re.compile(r"[A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8}){0,3}(?= *(?:[,;]|$))")
+_LANGUAGE = re.compile(LANGUAGE)
 
 
 class Receiver:

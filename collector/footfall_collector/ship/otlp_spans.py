@@ -16,6 +16,7 @@ from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from footfall_agent import pseudonyms
 from footfall_agent.spool.chunks import Chunk, Span
+from footfall_analyzer.spooled_browsers import with_browsers
 from footfall_collector.ship.retries import OtherKey
 
 _SCOPE = InstrumentationScope("footfall")
@@ -37,7 +38,7 @@ class Converter:
             )
         described = {"service.name": process.service, "footfall.key": process.fingerprint}
         resource = self._resource.merge(Resource({name: value for name, value in described.items() if value}))
-        for span in chunk.spans():
+        for span in with_browsers(chunk).spans():
             trace_id = span.trace_id or span.span_id
             yield ReadableSpan(
                 name=span.name,
