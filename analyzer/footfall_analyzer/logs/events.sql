@@ -6,7 +6,8 @@ SELECT
     toLowCardinality({source:String}) AS source,
     toLowCardinality({service:String}) AS service,
     customer,
-    if(parsed.user = '-', '', parsed.user) AS user,
+    -- Layouts pad names to a width, and write a dash for nobody.
+    if(parsed.user = '-', '', trimBoth(parsed.user)) AS user,
     mapFilter(
         (key, value) -> notEmpty(key) AND notEmpty(value),
         mapFromArrays({keys:Array(Array(String))}[rule], $values)

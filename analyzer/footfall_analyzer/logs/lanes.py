@@ -18,7 +18,7 @@ from footfall_analyzer.logs.reading import Reading
 from footfall_analyzer.logs.selection import Selection
 from footfall_analyzer.logs.storing import store_events, store_losses, store_measurements
 from footfall_analyzer.logs.streams import save_streams
-from footfall_analyzer.store import Store
+from footfall_analyzer.store import Store, StoreError
 
 # Together these bound the memory of a run.
 MAX_LANES = 3
@@ -69,7 +69,7 @@ class Lanes:
                 if sum(table.nbytes for table in events) >= WRITE_BYTES:
                     if writing:
                         writing.result()
-                    writing = writer.submit(self._store, events, finished)
+                    writing = writer.submit(self._store_and_free, events, finished)
                     events, finished = [], []
         if writing:
             writing.result()
@@ -90,6 +90,12 @@ class Lanes:
                         lines, readings = parser.new_batch(keep_last=overlapping), []
         if readings:
             yield lines, readings
+
+    def _store_and_free(self, events: list[pa.Table], finished: list[Reading]) -> None:
+        """The engine would keep the memory of each large write and merge for a long while."""
+        self._store(events, finished)
+        with suppress(StoreError):  # Not every build of it has this allocator.
+            self.store.local.execute("SYSTEM JEMALLOC PURGE")
 
     def _store(self, events: list[pa.Table], finished: list[Reading]) -> None:
         """A stream is saved as finished only after all that came from it."""

@@ -1,5 +1,6 @@
 """Cuts a log's content into pieces of whole records, in clean UTF-8."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -13,6 +14,7 @@ from footfall_analyzer.logs.content import is_wide
 
 MAX_LINE = 1 << 20
 MAX_RECORD = 8 << 20
+_COLOUR = re.compile(rb"\x1b\[[0-9;]*m")
 _BOM = "\ufeff".encode()
 
 
@@ -62,6 +64,8 @@ def cleaned(text: bytes, codec: str) -> tuple[bytes, dict[int, Reason]]:
         text += b"\n"
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n")
+    if b"\x1b" in text:
+        text = _COLOUR.sub(b"", text)
     faults: dict[int, Reason] = {}
     if _has_long_line(text):
         lines = text.split(b"\n")

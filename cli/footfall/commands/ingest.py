@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -38,6 +39,8 @@ def ingest(
     footfall ingest --customer acme --since 2026-03
     zcat old.log.gz | footfall ingest --log app --customer acme -
     """
+    # Arrow's own allocator keeps what each thread has freed. It reads this setting when it is imported.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from footfall.ingesting import follow_files, print_summary, progress_bar
     from footfall_analyzer.config import read_config
     from footfall_analyzer.logs import ingest as logs_ingest

@@ -68,6 +68,12 @@ def test_empty_files_and_a_half_written_first_line_are_no_problem(logs):
     assert [report.problem for report in logs.ingest()] == [""] * 5
 
 
+def test_colour_codes_and_padding_make_no_difference(logs):
+    logs.write("app.log", opens(1) + f"\x1b[1;32m{line('opened tab 2', user='kim   ').rstrip()}\x1b[0m\r\n")
+    assert logs.tabs() == [1, 2]
+    assert logs.rows("uniqExact(user)") == [1]
+
+
 def test_a_compressed_file_that_is_cut_short_gives_its_whole_lines_and_the_rest_later(logs):
     data = gzip.compress(opens(*range(3000)).encode())
     logs.write("app.log.gz", data[: len(data) // 2])
