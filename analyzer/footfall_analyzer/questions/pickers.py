@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from footfall_analyzer.customers import read_directory
+from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
 from footfall_analyzer.questions import compose, sqltext
 from footfall_analyzer.questions.files import Question
@@ -24,13 +25,16 @@ def choices(workspace: Workspace, question: Question, name: str, given: Mapping[
     kind = {"events": "event"}.get(parameter.type, parameter.type)
     if parameter.fixed_choices or kind not in {"event", "attribute", "interval", "setting", "module"}:
         return list(parameter.fixed_choices)
+    intervals = {interval.name: interval.events for interval in read_intervals(workspace.config)}
+    if kind == "interval" and intervals:  # Finding them in the store would pair all their events.
+        return sorted(intervals)
     owners: list[str] = []
     for other, declared in question.parameters.items():
         typed = (given or {}).get(other) or declared.default
         if typed and parameter.type == "attribute" and declared.type in {"event", "events", "interval"}:
             value = declared.value(typed)
-            owners += value if isinstance(value, tuple) else [str(value)]
-            kind = "interval_attribute" if declared.type == "interval" else kind
+            names = value if isinstance(value, tuple) else [str(value)]
+            owners += intervals.get(names[0], []) if declared.type == "interval" else names
     return names_of(workspace.store, _everything(workspace), kind, owners)
 
 
