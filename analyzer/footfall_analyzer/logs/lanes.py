@@ -22,8 +22,8 @@ from footfall_analyzer.store import Store, StoreError
 
 # Together these bound the memory of a run.
 MAX_LANES = 3
-BATCH_BYTES = 40 << 20
-WRITE_BYTES = 16 << 20
+BATCH_BYTES = 56 << 20
+WRITE_BYTES = 24 << 20
 
 type Batch = tuple[Lines, list[Reading]]
 

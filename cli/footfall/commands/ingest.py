@@ -41,12 +41,15 @@ def ingest(
     """
     # Arrow's own allocator keeps what each thread has freed. It reads this setting when it is imported.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    from clickhouse_connect.driver import options
+
     from footfall.ingesting import follow_files, print_summary, progress_bar
     from footfall_analyzer.config import read_config
     from footfall_analyzer.logs import ingest as logs_ingest
     from footfall_analyzer.logs.selection import Selection
     from footfall_analyzer.store import open_store
 
+    options.pd = None  # type: ignore[attr-defined]  # Or the first insert would import pandas, only to rule it out.
     if follow and logs_ingest.STDIN in files:
         raise click.UsageError("--follow needs files: standard input is read to its end, once")
     settings = read_config(config)
