@@ -84,7 +84,7 @@ def time_duckdb(folder: Path, names: list[str]) -> tuple[Timed, int]:
 
 
 def _best[T](run: Callable[[], T]) -> tuple[float, T]:
-    """The better of two runs. Neither engine keeps results."""
+    """The better of two runs. Neither keeps an answer, but Footfall keeps the counts in its basis, as a server does."""
     times = []
     for _ in range(2):
         start = time.perf_counter()
