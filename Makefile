@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint benchmarks slim schemas constraints
+.PHONY: demo test lint benchmarks soak slim schemas constraints
 
 demo: .venv/plain
 	$(BIN)/footfall demo
@@ -16,9 +16,15 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The other agents get an environment of their own, because they pin libraries and start with every interpreter.
 benchmarks: .venv/dev
 	$(INSTALL) --group benchmarks
-	$(BIN)/python -m benchmarks
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet --group peers
+	$(BIN)/python -m benchmarks --peers .venv/peers/bin/python
+
+soak: .venv/dev
+	FOOTFALL_FAULT_SECONDS=1200 $(BIN)/pytest tests/faults/test_soak.py --capture=no
 
 slim: .venv/dev
 	$(BIN)/python slim/build.py

@@ -61,7 +61,7 @@ class Operator:
     def chance_of_visit(self, days_ago: int) -> float:
         if not self.left <= days_ago <= self.joined:
             return 0
-        return self.keenness * (min(1, 0.1 + days_ago / 70) ** 2 if self.customer.fading else 1)
+        return self.keenness * (min(1, 0.12 + (days_ago / 70) ** 2) if self.customer.fading else 1)
 
 
 def pick[T](random: Random, weights: dict[T, int]) -> T:
