@@ -49,7 +49,7 @@ def ingest(
     from footfall_analyzer.logs.selection import Selection
     from footfall_analyzer.store import open_store
 
-    options.pd = None  # type: ignore[attr-defined]  # Or the first insert would import pandas, only to rule it out.
+    options.pd = None  # Or the first insert would import pandas, only to rule it out.
     if follow and logs_ingest.STDIN in files:
         raise click.UsageError("--follow needs files: standard input is read to its end, once")
     settings = read_config(config)
