@@ -6,7 +6,8 @@ import re
 from footfall_agent.errors import UsageError
 from footfall_analyzer.store import Parameters, Result, Role, Store, StoreError, StoreUnavailable
 
-_READS = re.compile(r"\(*(SELECT|WITH|FROM|SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
+_SELECTS = re.compile(r"\(*(SELECT|WITH|FROM)\b")
+_READS = re.compile(rf"{_SELECTS.pattern}|(SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
 _FORMAT = re.compile(r"\bFORMAT \w+( SETTINGS .*)?$")
 # The embedded engine refuses these itself, but a server lets its owner read files even in read-only mode.
 _FILES = re.compile(r"\b(file|fileCluster|filesystem|executable|catboostEvaluate)\W?\(|\bINTO OUTFILE\b", re.IGNORECASE)
@@ -18,8 +19,9 @@ def read(store: Store, sql: str, parameters: Parameters | None = None) -> Result
     result = store.query(sql, parameters, Role.ANALYST)
     if result.columns:
         return result
-    # The engine's native format says nothing about the columns of an empty result.
-    empty = json.loads(store.export(sql, "JSONCompact", parameters, Role.ANALYST))
+    # The engine's native format says nothing about the columns of an empty result. A SELECT need not run again.
+    nothing = f"SELECT * FROM ({sql}) LIMIT 0" if _SELECTS.match(sql) else sql
+    empty = json.loads(store.export(nothing, "JSONCompact", parameters, Role.ANALYST))
     return Result(tuple(column["name"] for column in empty["meta"]), [])
 
 
