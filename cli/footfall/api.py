@@ -31,6 +31,7 @@ def ask(
     except ValueError as error:
         raise UsageError(str(error)) from None
     with _opened(config, home) as workspace:
+        engine.prepare(workspace)
         return engine.ask(workspace, request)
 
 

@@ -33,14 +33,17 @@ def copy(url: str, config: Path | None) -> None:
 
 
 @store.command()
-def merge() -> None:
-    """Merge each month's events into one part, which makes questions faster. `serve` does this by itself."""
-    from footfall_analyzer.store import open_store
+@config_option
+def merge(config: Path | None) -> None:
+    """Merge and summarise each month's events, which makes questions faster. `serve` does this by itself."""
+    from footfall_analyzer.questions import prepare
     from footfall_analyzer.store.merging import await_removal, merge_months
+    from footfall_analyzer.workspace import open_workspace
 
-    with open_store() as opened:
-        click.echo(f"Months merged: {merge_months(opened, everything=True)}")
-        await_removal(opened)
+    with open_workspace(config) as workspace:
+        click.echo(f"Months merged: {merge_months(workspace.store, everything=True)}")
+        prepare(workspace)
+        await_removal(workspace.store)
 
 
 @store.command()
