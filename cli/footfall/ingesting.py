@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from footfall.terminal import print_table, printable
-from footfall_analyzer.config import Config
-from footfall_analyzer.logs.config import Log, listed
+from footfall_analyzer.config import Config, listed
+from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.following import follow
 from footfall_analyzer.logs.ingest import Progress
 from footfall_analyzer.logs.reports import FileReport
@@ -91,4 +91,5 @@ def _complaints(reports: Sequence[FileReport]) -> Iterator[str]:
 
 
 def _warn(message: str) -> None:
-    print(f"footfall: {printable(message)}", file=sys.stderr, flush=True)
+    with suppress(OSError):  # The warning may be that the disk is full, and go to a file on it.
+        print(f"footfall: {printable(message)}", file=sys.stderr, flush=True)

@@ -178,7 +178,7 @@ def _offer(destination: Destination, group: list[Pending]) -> Iterator[tuple[Pen
     try:
         fingerprint = destination.fingerprint()
     except DeliveryError as error:
-        outage = error
+        outage = _bare(error)
 
     def send(item: Pending) -> DeliveryError | None:
         nonlocal outage
@@ -194,8 +194,14 @@ def _offer(destination: Destination, group: list[Pending]) -> Iterator[tuple[Pen
             destination.send(item.chunk)
         except DeliveryError as error:
             outage = outage if isinstance(error, Rejected) else error
-            return error
+            return _bare(error)
         return None
 
     with ThreadPoolExecutor(destination.at_once) as threads:
         yield from zip(group, threads.map(send, group), strict=True)
+
+
+def _bare(error: DeliveryError) -> DeliveryError:
+    """Its frames would keep whole chunks alive, in a cycle that a process with so few objects seldom collects."""
+    error.__context__ = error.__cause__ = None
+    return error.with_traceback(None)
