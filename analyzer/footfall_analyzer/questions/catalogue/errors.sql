@@ -11,7 +11,7 @@ WITH failures AS (
     SELECT segment, name, upper(attributes['level']) AS level, customer, user_id, weight, time
     FROM events
     -- The names spare the engine from reading the attributes of all other events.
-    WHERE name IN (SELECT DISTINCT name FROM events WHERE source IN ('log', 'queue'))
+    WHERE name IN (SELECT DISTINCT feature_of(name) FROM event_rows WHERE source IN ('log', 'queue'))
         AND error = '' AND level IN ('ERR', 'ERROR', 'SEVERE', 'CRIT', 'CRITICAL', 'ALERT', 'EMERG', 'FATAL', 'PANIC')
 )
 SELECT

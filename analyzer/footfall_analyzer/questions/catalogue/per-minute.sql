@@ -1,6 +1,6 @@
 /*
 title = "Events and visitors per {period}"
-description = "Traffic for each event, or for each page. Without --since, it covers the last stretch that has data."
+description = "Traffic for each event, or for each page. Unless a period is chosen, it covers the last stretch that has data."
 topic = "Activity"
 shape = "series"
 keys = ["period", "label"]
@@ -9,7 +9,7 @@ keys = ["period", "label"]
 events = { type = "events", default = "", description = "By default, all." }
 attribute = { type = "attribute", default = "", description = "Count by this attribute, such as the page." }
 period = { type = "period", choices = ["minute", "hour"], default = "minute" }
-last = { type = "duration", default = "1h", description = "The stretch that is covered without --since." }
+last = { type = "duration", default = "1h", description = "The stretch that is covered when no period is chosen." }
 */
 WITH
     (event -> empty({events}) OR event IN {events}) AS is_chosen,
@@ -28,17 +28,18 @@ WITH
             AND time >= start
     ),
     labels AS (
-        SELECT segment, raw, {attribute} = '' OR may_show({attribute}, raw) AS shown, min(period) AS first_period
+        SELECT segment, raw, NOT may_show({attribute}, raw) AS hidden, min(period) AS first_period
         FROM recent
+        WHERE {attribute} != ''
         GROUP BY segment, raw
     )
 SELECT
     segment,
     period,
-    if(shown, raw, '(other)') AS label,
+    if(hidden, '(other)', raw) AS label,
     toUInt64(round(sum(weight))) AS events,
     count_users(user_id) AS visitors,
-    uniqExactIf(raw, NOT shown AND period = first_period) AS folded
+    uniqExactIf(raw, hidden AND period = first_period) AS folded
 FROM recent
 ANY LEFT JOIN labels USING (segment, raw)
 GROUP BY segment, period, label

@@ -12,22 +12,33 @@ event = { type = "event" }
 attribute = { type = "attribute" }
 */
 WITH
-    tagged AS (
-        SELECT segment, user_id, cityHash64(attributes[{attribute}]) AS value
-        FROM events
-        WHERE name = {event} AND attributes[{attribute}] != ''
+    by_user AS (
+        SELECT segment, user_id != 0 AS is_user, groupArray(value) AS its_values
+        FROM (
+            SELECT segment, user_id, cityHash64(attributes[{attribute}]) AS value
+            FROM events
+            WHERE name = {event} AND attributes[{attribute}] != ''
+            GROUP BY segment, user_id, value
+        )
+        GROUP BY segment, user_id
     ),
     by_value AS (
-        SELECT segment, count() AS distinct_values, max(holders) AS most
-        FROM (SELECT segment, count_users(user_id) AS holders FROM tagged GROUP BY segment, value)
-        GROUP BY segment
-    ),
-    by_user AS (
-        SELECT segment, count() AS users, countIf(varies) AS users_with_several
-        FROM (SELECT segment, min(value) != max(value) AS varies FROM tagged WHERE user_id != 0 GROUP BY segment, user_id)
-        GROUP BY segment
+        SELECT
+            segment,
+            countIf(is_user) AS holders,
+            -- Each user is counted at one of their values.
+            countIf(is_user AND value = its_values[1]) AS counted,
+            countIf(is_user AND value = its_values[1] AND length(its_values) > 1) AS varying
+        FROM by_user
+        ARRAY JOIN its_values AS value
+        GROUP BY segment, value
     )
-SELECT segment, distinct_values, users, percent(most, users) AS commonest_percent, users_with_several
+SELECT
+    segment,
+    count() AS distinct_values,
+    sum(counted) AS users,
+    percent(max(holders), users) AS commonest_percent,
+    sum(varying) AS users_with_several
 FROM by_value
-LEFT JOIN by_user USING (segment)
+GROUP BY segment
 ORDER BY segment
