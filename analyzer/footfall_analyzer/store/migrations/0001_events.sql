@@ -14,7 +14,7 @@ CREATE TABLE IF NOT EXISTS event_rows
     name LowCardinality(String),
     customer LowCardinality(String),
     person UInt64 COMMENT 'The keyed hash of the user''s name, or 0',
-    time DateTime64(6, 'UTC') CODEC(Delta, LZ4),
+    time DateTime64(6, 'UTC') CODEC(T64),
     id UInt64 COMMENT 'The same in every delivery of one event',
     service LowCardinality(String),
     source LowCardinality(String),
