@@ -23,7 +23,6 @@ from footfall_collector.serve.access import Access
 from footfall_collector.serve.app import Application
 from footfall_collector.serve.connections import Connection
 from footfall_collector.serve.jobs import Job, running
-from footfall_collector.serve.scheduled import Scheduled
 from footfall_collector.serve.settings import SERVE, Serve
 from footfall_collector.serve.upkeep import upkeep_jobs
 
@@ -40,7 +39,6 @@ def periodic_jobs(workspace: Workspace, application: Application) -> list[Job]:
         Job("health", 2, application.health.check),
         Job("rejections", 2, application.rejections.store),
         *upkeep_jobs(workspace),
-        Job("schedules", 2, Scheduled(workspace).run),
     ]
 
 
