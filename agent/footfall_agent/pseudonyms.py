@@ -22,8 +22,11 @@ def load_key(home: str) -> bytes:
         if not os.path.exists(place):
             create(home)
             _make_key(place)
-        with open(place, encoding="utf-8-sig") as file:
-            key = file.read()
+        try:
+            with open(place, encoding="utf-8-sig") as file:
+                key = file.read()
+        except UnicodeDecodeError:
+            raise UsageError(f"{place}: the key is not UTF-8 text; `openssl rand -hex 32` makes one that is") from None
     key = key.strip()
     if len(key) < MIN_KEY_LENGTH:
         raise UsageError(f"{place}: the key has {len(key)} characters and needs at least {MIN_KEY_LENGTH}")

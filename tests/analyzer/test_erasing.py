@@ -65,3 +65,9 @@ def test_nothing_expires_unless_a_retention_is_set(any_store, project):
         apply_retention(any_store, configured(any_store, project, f"[privacy]\n{setting}"))
         write_events(any_store, everything)
         assert any_store.query("SELECT uniqExact(time) FROM event_rows").rows == [(days,)]
+
+
+def test_a_name_or_a_key_that_is_not_text_is_refused(project):
+    assert "is not UTF-8" in project.footfall("forget", "--customer", "\udcff", status=2).stderr
+    project.write(".footfall/key", bytes(range(128, 192)))
+    assert "key: the key is not UTF-8" in project.footfall("forget", "--user", "annika", status=2).stderr

@@ -13,7 +13,7 @@ from typing import Any
 from clickhouse_connect.driver.client import Client
 from clickhouse_connect.driver.exceptions import ClickHouseError, OperationalError
 
-from footfall_agent.errors import FootfallError
+from footfall_agent.errors import FootfallError, UsageError
 
 # These log each failure before they raise it, and Footfall reports those itself.
 for _name in ("clickhouse_connect", "urllib3.connectionpool"):
@@ -141,6 +141,8 @@ class Engine:
                 client.close()  # The next call connects again, perhaps to another server.
                 client = None
             raise _translated(error) from None
+        except UnicodeEncodeError:  # An argument or a variable can hold any bytes.
+            raise UsageError("a name or a value is not UTF-8 text") from None
         finally:
             with self._changed:
                 if client:
