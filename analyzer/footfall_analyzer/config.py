@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Protocol
 
 import msgspec
 
@@ -21,6 +22,10 @@ _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y
 _DURATION_PART = re.compile(rf"\s*([0-9]{{1,9}}(?:\.[0-9]+)?)\s*({'|'.join(_UNITS)})\s*")
 
 
+Name = Annotated[str, msgspec.Meta(min_length=1)]
+ShortName = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+
+
 class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The base of every table. A ValueError from `__post_init__` is reported with the table's place in the file."""
 
@@ -32,6 +37,35 @@ class Section[T]:
     key: str
     type: type[T]
     default: Callable[[], T]
+    check: Callable[[T], None] = lambda value: None
+    """Raises ValueError for a mistake that no one table shows."""
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+def named_tables[T: _Named](key: str, kind: type[tuple[T, ...]], most: int | None = None) -> Section[tuple[T, ...]]:
+    """The section for a list of tables, each with a name of its own."""
+
+    def check(tables: tuple[T, ...]) -> None:
+        if most is not None:
+            require_at_most(most, len(tables), f"{key}s")
+        require_distinct((table.name for table in tables), f"{key}s")
+
+    return Section(key, kind, tuple, check)
+
+
+def require_at_most(most: int, count: int, things: str) -> None:
+    if count > most:
+        raise ValueError(f"there are {count:,} {things}, and the limit is {most:,}")
+
+
+def require_distinct(names: Iterable[str], things: str) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{count} {things} are named {name!r}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +83,11 @@ class Config:
         if section.key not in self.document:
             return section.default()
         try:
-            return convert(self.document[section.key], section.type, section.key)
+            value = convert(self.document[section.key], section.type, section.key)
+            section.check(value)
         except ValueError as error:
             raise UsageError(f"{self.path}: {error}") from None
+        return value
 
 
 def read_config(path: Path | None = None) -> Config:
@@ -86,6 +122,11 @@ def convert[T](value: object, kind: type[T], place: str = "") -> T:
 def described(text: str) -> msgspec.Meta:
     """For `Annotated`: what editors show about a key."""
     return msgspec.Meta(description=text)
+
+
+def listed(texts: str | Sequence[str]) -> list[str]:
+    """The value of a key that takes one text or a list of them."""
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def duration(text: str) -> timedelta:

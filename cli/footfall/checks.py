@@ -11,16 +11,14 @@ from footfall.sections import SECTIONS
 from footfall.terminal import printable
 from footfall_agent import config as pointcuts
 from footfall_agent.errors import UsageError
-from footfall_agent.pseudonyms import NOBODY
 from footfall_analyzer.config import read_config
-from footfall_analyzer.customers import Directory
-from footfall_analyzer.databases.declared import read_databases
-from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.logs.check import check_logs
+from footfall_analyzer.logs.config import log_named
 from footfall_analyzer.questions import read_catalogue
 from footfall_analyzer.saved.schedules import check_schedules
 from footfall_analyzer.source.index import Index, Match
 from footfall_analyzer.source.review import review
+from footfall_collector.queues.settings import QUEUES
 
 
 def check_pointcuts(path: str, index: Index) -> list[str]:
@@ -51,8 +49,8 @@ def check_config(path: Path | None) -> list[str]:
     problems = list(read_catalogue(config).faults.values())
     checks: list[Callable[[], object]] = [
         *(partial(config.get, section) for section in SECTIONS),
-        *(partial(check, config) for check in (read_intervals, read_databases, check_schedules)),
-        lambda: Directory.from_config(config, lambda name: NOBODY),
+        partial(check_schedules, config),
+        lambda: [log_named(config, queue.log) for queue in config.get(QUEUES) if queue.log],
         lambda: problems.extend(f"{config.path}: {problem}" for problem in check_logs(config)),
     ]
     for check in checks:

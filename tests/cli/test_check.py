@@ -91,3 +91,11 @@ def test_published_schemas_are_current_and_tell_right_from_wrong(name):
 
 def test_every_table_is_checked():
     assert sorted(section.key for section in SECTIONS) == TABLES
+
+
+def test_what_consume_would_refuse_is_a_problem(project):
+    queue = '[[queue]]\nname = "a"\nurl = "amqp://localhost"\n'
+    project.write("footfall.toml", queue * 2)
+    assert "2 queues are named 'a'" in project.footfall("check", status=2).stderr
+    project.write("footfall.toml", f'{queue}log = "app"')
+    assert "there is no log 'app'" in project.footfall("check", status=2).stderr

@@ -10,7 +10,7 @@ import msgspec
 
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.config import Config
-from footfall_analyzer.customers.sections import CUSTOMERS, FEATURES, Feature, check_features
+from footfall_analyzer.customers.sections import CUSTOMERS, FEATURES, Feature, renamings
 from footfall_analyzer.literals import literal
 
 
@@ -35,10 +35,6 @@ class Directory(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
     @classmethod
     def from_config(cls, config: Config, person: Callable[[str], int]) -> Self:
         section, features = config.get(CUSTOMERS), config.get(FEATURES)
-        try:
-            check_features(features)
-        except ValueError as error:
-            raise UsageError(f"{config.path}: {error}") from None
         customers = {
             name: Entry(each.aliases, _with_parents(each.groups), each.bought, tuple(map(person, each.staff)))
             for name, each in section.known.items()
@@ -95,12 +91,11 @@ class Directory(msgspec.Struct, frozen=True, omit_defaults=True, dict=True):
 
     def terms(self) -> Mapping[str, str]:
         """Constants and functions, in SQL, for reading the tables that hold names as their sources gave them."""
-        renamed = {name: feature.name for feature in self.features for name in feature.events}
         modules = [(name, _regex(patterns)) for name, patterns in self.modules.items()]
         return {
             "canonical": f"(c -> {self.canonical_sql('c')})",
             "is_counted": f"((c, p) -> {self.counted_sql('c', 'p')})",
-            "feature_of": f"(n -> {_mapped('n', renamed)})",
+            "feature_of": f"(n -> {_mapped('n', renamings(self.features))})",
             "module_patterns": f"CAST({literal(modules)}, 'Array(Tuple(String, String))')" if modules else "[('', '')]",
             "bought_setting": literal(self.bought_setting),
         }

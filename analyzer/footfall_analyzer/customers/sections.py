@@ -1,18 +1,18 @@
 """The `[customers]` and `[[feature]]` tables of footfall.toml."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
 from footfall_agent.errors import suggestion
-from footfall_analyzer.config import Section, Table, described, duration
+from footfall_analyzer.config import Name, Section, Table, described, duration, require_at_most
 
 MAX_CUSTOMERS = 20_000
 MAX_FEATURES = 100
 MAX_GROUP_DEPTH = 8
 
-Name = Annotated[str, Meta(min_length=1)]
 Source = Literal["agent", "otlp", "queue", "browser", "log"]
 SOURCES: tuple[Source, ...] = ("agent", "otlp", "queue", "browser", "log")
 
@@ -81,13 +81,17 @@ class Feature(Table, frozen=True):
         return list(dict.fromkeys([*self.prefer, *SOURCES]))
 
 
-def check_features(features: tuple[Feature, ...]) -> None:
-    if len(features) > MAX_FEATURES:
-        raise ValueError(f"there are {len(features)} features, and the limit is {MAX_FEATURES}")
+def renamings(features: Iterable[Feature]) -> dict[str, str]:
+    """What `events` calls each of the features' other names."""
+    return {name: feature.name for feature in features for name in feature.events}
+
+
+def _check_features(features: tuple[Feature, ...]) -> None:
+    require_at_most(MAX_FEATURES, len(features), "features")
     for name, count in Counter(name for feature in features for name in feature.names).items():
         if count > 1:
             raise ValueError(f"{count} features claim the name {name!r}")
 
 
 CUSTOMERS = Section("customers", Customers, Customers)
-FEATURES: Section[tuple[Feature, ...]] = Section("feature", tuple[Feature, ...], tuple)
+FEATURES: Section[tuple[Feature, ...]] = Section("feature", tuple[Feature, ...], tuple, _check_features)

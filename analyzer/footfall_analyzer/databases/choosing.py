@@ -7,7 +7,7 @@ from msgspec import structs
 
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.config import Config
-from footfall_analyzer.databases.declared import Database, read_databases
+from footfall_analyzer.databases.declared import DATABASES, Database
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Choice:
 
     def databases_in(self, config: Config) -> list[Database]:
         """With only the chosen queries."""
-        declared = read_databases(config)
+        declared = config.get(DATABASES)
         if not declared:
             raise UsageError(f"{config.path}: there is no [[database]] table")
         _check("database", self.databases, {database.name for database in declared})

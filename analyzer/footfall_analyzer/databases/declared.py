@@ -1,39 +1,45 @@
 """The `[[database]]` tables of footfall.toml."""
 
 import re
-from collections import Counter
 from typing import Annotated
 
 from msgspec import Meta
 
-from footfall_agent.errors import UsageError
-from footfall_analyzer.config import Config, Section, Table, described, duration
+from footfall_analyzer.config import (
+    ShortName,
+    Table,
+    described,
+    duration,
+    named_tables,
+    require_distinct,
+)
 
 MAX_SQL_LENGTH = 100_000
 MAX_SECONDS = 86_400
 
-Name = Annotated[str, Meta(min_length=1, max_length=200)]
 Sql = Annotated[str, Meta(min_length=1, max_length=MAX_SQL_LENGTH)]
 
 
 class Query(Table, frozen=True):
     """A query whose columns are settings, and optionally `user`, `name` and `customer`."""
 
-    name: Annotated[Name, described("What questions call the setting.")]
+    name: Annotated[ShortName, described("What questions call the setting.")]
     sql: Annotated[Sql, described("One SELECT. Without a column `user`, the setting is customer-wide.")]
     total: Annotated[Sql | None, described("Counts the users. Those with no row are on the default.")] = None
-    separator: Annotated[Name | None, described("Splits a value that is a list, such as a comma.")] = None
+    separator: Annotated[ShortName | None, described("Splits a value that is a list, such as a comma.")] = None
     personal: Annotated[bool, described("Store a value only if three of the customer's users share it.")] = False
 
 
 class Database(Table, frozen=True):
     """Customers' databases that have the same tables."""
 
-    name: Name
+    name: ShortName
     query: Annotated[tuple[Query, ...], Meta(min_length=1)]
-    urls: Annotated[dict[Name, str], described("SQLAlchemy URLs by customer. ${VAR} reads the environment.")] = {}
+    urls: Annotated[dict[ShortName, str], described("SQLAlchemy URLs by customer. ${VAR} reads the environment.")] = {}
     servers: Annotated[tuple[str, ...], described("URLs of servers, or SQLite folders, to search by `pattern`.")] = ()
-    pattern: Annotated[Name | None, described("The names of databases on the servers, such as app_{customer}.")] = None
+    pattern: Annotated[
+        ShortName | None, described("The names of databases on the servers, such as app_{customer}.")
+    ] = None
     shared: Annotated[str | None, described("The URL of one database for many customers, told by a column.")] = None
     timeout: Annotated[str, described("How long each query may take.")] = "60s"
     parallel: Annotated[int, Meta(ge=1, le=64), described("How many databases are read at once.")] = 8
@@ -49,9 +55,7 @@ class Database(Table, frozen=True):
             raise ValueError("the pattern needs {customer} once, as in app_{customer}")
         if self.seconds > MAX_SECONDS:
             raise ValueError("the timeout is longer than a day")
-        for name, count in Counter(query.name for query in self.query).items():
-            if count > 1:
-                raise ValueError(f"{count} queries are named {name!r}")
+        require_distinct((query.name for query in self.query), "queries")
 
     @property
     def seconds(self) -> float:
@@ -64,12 +68,4 @@ class Database(Table, frozen=True):
         return found[1] if found and database_name.isprintable() else None
 
 
-DATABASES: Section[tuple[Database, ...]] = Section("database", tuple[Database, ...], tuple)
-
-
-def read_databases(config: Config) -> tuple[Database, ...]:
-    databases = config.get(DATABASES)
-    for name, count in Counter(database.name for database in databases).items():
-        if count > 1:
-            raise UsageError(f"{config.path}: {count} databases are named {name!r}")
-    return databases
+DATABASES = named_tables("database", tuple[Database, ...])

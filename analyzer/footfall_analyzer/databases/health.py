@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from footfall_analyzer.databases.declared import read_databases
+from footfall_analyzer.databases.declared import DATABASES
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.workspace import Workspace
 
@@ -25,7 +25,7 @@ class Health:
 
 def pull_health(workspace: Workspace) -> list[Health]:
     """For the queries that footfall.toml still has, with the failures first."""
-    databases = read_databases(workspace.config)
+    databases = workspace.config.get(DATABASES)
     declared = [(database.name, query.name) for database in databases for query in database.query]
     declared += [(database.name, "") for database in databases if database.servers]
     return [Health(*row) for row in workspace.store.query(sql_beside(__file__, "health"), {"declared": declared}).rows]

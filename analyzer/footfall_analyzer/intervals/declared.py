@@ -1,22 +1,16 @@
 """The `[[interval]]` tables of footfall.toml."""
 
-from collections import Counter
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, structs
 
-from footfall_agent.errors import UsageError
-from footfall_analyzer.config import Config, Section, Table, described, duration
+from footfall_analyzer.config import Config, Name, Table, described, duration, listed, named_tables
+from footfall_analyzer.customers import FEATURES, renamings
 
 MAX_INTERVALS = 200
 MAX_NAMES = 40
 
-Name = Annotated[str, Meta(min_length=1)]
 Names = Name | Annotated[tuple[Name, ...], Meta(max_length=MAX_NAMES)]
-
-
-def listed(names: Names) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else names
 
 
 class Interval(Table, frozen=True):
@@ -42,14 +36,17 @@ class Interval(Table, frozen=True):
         return sorted({*listed(self.start), *listed(self.end), *listed(self.closed_by)})
 
 
-INTERVALS: Section[tuple[Interval, ...]] = Section("interval", tuple[Interval, ...], tuple)
+INTERVALS = named_tables("interval", tuple[Interval, ...], MAX_INTERVALS)
 
 
 def read_intervals(config: Config) -> tuple[Interval, ...]:
-    intervals = config.get(INTERVALS)
-    if len(intervals) > MAX_INTERVALS:
-        raise UsageError(f"{config.path}: there are {len(intervals)} intervals, and the limit is {MAX_INTERVALS}")
-    for name, count in Counter(interval.name for interval in intervals).items():
-        if count > 1:
-            raise UsageError(f"{config.path}: {count} intervals are named {name!r}")
-    return intervals
+    """With their events under the names that `events` has for them."""
+    renamed = renamings(config.get(FEATURES))
+
+    def shown(names: Names) -> tuple[str, ...]:
+        return tuple(renamed.get(name, name) for name in listed(names))
+
+    return tuple(
+        structs.replace(each, start=shown(each.start), end=shown(each.end), closed_by=shown(each.closed_by))
+        for each in config.get(INTERVALS)
+    )

@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 from string import Template
 
-from footfall_analyzer.config import Config, duration
-from footfall_analyzer.intervals.declared import Interval, listed, read_intervals
+from footfall_analyzer.config import Config, duration, listed
+from footfall_analyzer.intervals.declared import Interval, read_intervals
 from footfall_analyzer.literals import literal
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store

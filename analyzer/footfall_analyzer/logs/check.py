@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator
 from contextlib import closing
 
-from footfall_analyzer.config import Config
+from footfall_analyzer.config import Config, listed
 from footfall_analyzer.logs.columns import to_numbers
-from footfall_analyzer.logs.config import Log, listed, read_logs
+from footfall_analyzer.logs.config import Log, read_logs
 from footfall_analyzer.logs.parsing import Parser
 from footfall_analyzer.logs.pieces import Piece, Source
 from footfall_analyzer.store.embedded import in_process

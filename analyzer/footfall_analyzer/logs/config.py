@@ -3,7 +3,6 @@
 import codecs
 import re
 import tomllib
-from collections import Counter
 from datetime import UTC, datetime, tzinfo
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 
 from footfall_agent.errors import UsageError, suggestion
-from footfall_analyzer.config import Config, Section, Table, convert, described
+from footfall_analyzer.config import Config, Name, Table, convert, described, listed, named_tables
 from footfall_analyzer.logs.patterns import Pattern
 from footfall_analyzer.logs.stamps import EPOCH, ISO, Stamps
 
@@ -24,11 +23,6 @@ MAX_FOLLOWING_LINES = 1000
 RESERVED = frozenset({"timestamp", "message", "exception", "user", "visitor", "customer", "user_agent"})
 
 type Texts = str | list[str]
-Name = Annotated[str, msgspec.Meta(min_length=1)]
-
-
-def listed(value: Texts) -> list[str]:
-    return [value] if isinstance(value, str) else value
 
 
 class Format(Table, frozen=True):
@@ -194,15 +188,11 @@ def _zone(name: str) -> tzinfo:
         raise ValueError(f"there is no timezone {name!r}{suggestion(name, list(available_timezones()))}") from None
 
 
-LOGS = Section("log", list[Log], list)
+LOGS = named_tables("log", tuple[Log, ...])
 
 
 def read_logs(config: Config) -> dict[str, Log]:
-    logs = config.get(LOGS)
-    for name, count in Counter(log.name for log in logs).items():
-        if count > 1:
-            raise UsageError(f"{config.path}: {count} logs have the name {name!r}")
-    return {log.name: log for log in logs}
+    return {log.name: log for log in config.get(LOGS)}
 
 
 def log_named(config: Config, name: str) -> Log:

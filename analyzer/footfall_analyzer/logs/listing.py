@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 
-from footfall_analyzer.logs.config import Log, listed
+from footfall_analyzer.config import listed
+from footfall_analyzer.logs.config import Log
 
 CUSTOMER = "{customer}"
 

@@ -7,8 +7,9 @@ from string import Template
 
 import pyarrow as pa
 
+from footfall_analyzer.config import listed
 from footfall_analyzer.logs.columns import as_table, from_texts
-from footfall_analyzer.logs.config import Log, Rule, Texts, listed
+from footfall_analyzer.logs.config import Log, Rule, Texts
 from footfall_analyzer.logs.memory import MemoryFile
 from footfall_analyzer.logs.patterns import MARK, Pattern
 from footfall_analyzer.sqlfiles import sql_beside

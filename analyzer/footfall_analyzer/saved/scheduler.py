@@ -12,13 +12,14 @@ from functools import partial
 from hashlib import sha256
 
 from footfall_agent.errors import FootfallError
-from footfall_analyzer.customers import read_directory
+from footfall_analyzer.config import listed
+from footfall_analyzer.customers import FEATURES, read_directory, renamings
 from footfall_analyzer.databases.pulling import failures, pull, wanted_by
 from footfall_analyzer.databases.storing import Occasion
 from footfall_analyzer.questions.periods import time_zone
 from footfall_analyzer.questions.scope import ANSWERS
 from footfall_analyzer.saved.runs import ID_BYTES, list_runs, save
-from footfall_analyzer.saved.schedules import Schedule, read_schedules
+from footfall_analyzer.saved.schedules import SCHEDULES, Schedule
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.workspace import Workspace
 
@@ -63,7 +64,7 @@ class Scheduler:
         zone = time_zone(workspace.config.get(ANSWERS).timezone)
         reports = []
         # Pulls go first, so that a question that is due with one sees it.
-        for schedule in sorted(read_schedules(workspace.config), key=lambda schedule: not schedule.pull):
+        for schedule in sorted(workspace.config.get(SCHEDULES), key=lambda schedule: not schedule.pull):
             moment = now or datetime.now(UTC)
             if (due := schedule.last_due(moment, zone)) and self._is_open(task := _Task(schedule, due), moment):
                 reports.append(self._try(workspace, now, task))
@@ -90,8 +91,10 @@ class Scheduler:
 
 
 def _triggered(workspace: Workspace, schedule: Schedule, now: datetime) -> Iterator[_Task]:
-    if schedule.events:
-        found = workspace.store.query(sql_beside(__file__, "triggers"), {"events": schedule.events, "now": now})
+    if schedule.on:
+        renamed = renamings(workspace.config.get(FEATURES))
+        events = [renamed.get(name, name) for name in listed(schedule.on)]
+        found = workspace.store.query(sql_beside(__file__, "triggers"), {"events": events, "now": now})
         yield from (_Task(schedule, ended, customer) for customer, ended in found.rows)
 
 

@@ -1,6 +1,5 @@
 """The `[[schedule]]` tables of footfall.toml."""
 
-from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from typing import Annotated
@@ -9,9 +8,8 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from footfall_agent.errors import UsageError
-from footfall_analyzer.config import Config, Section, Table, described, duration
+from footfall_analyzer.config import Config, ShortName, Table, described, duration, named_tables
 from footfall_analyzer.databases.choosing import Choice
-from footfall_analyzer.databases.declared import Name
 from footfall_analyzer.questions import Request, read_catalogue
 from footfall_analyzer.questions.compose import values_of
 from footfall_analyzer.questions.parameters import Given, as_typed
@@ -24,15 +22,15 @@ _A_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)
 class Schedule(Table, frozen=True):
     """A question to save, or a database to pull, while `footfall serve` runs."""
 
-    name: Name
+    name: ShortName
     question: Annotated[str, described("The question to ask and save.")] = ""
     pull: Annotated[str, described("The name of the [[database]] to pull.")] = ""
     every: Annotated[str, described("A length of time such as 1h, counted from a Monday's midnight, UTC.")] = ""
     cron: Annotated[str, described("A cron expression such as 0 6 * * MON, in the time zone of [answers].")] = ""
-    on: Annotated[Name | tuple[Name, ...], described("Events after which their customer is pulled.")] = ()
-    queries: Annotated[tuple[Name, ...], described("The queries to pull, if not all.")] = ()
-    customers: Annotated[tuple[Name, ...], described("Only these customers.")] = ()
-    groups: Annotated[tuple[Name, ...], described("Only the customers in these groups.")] = ()
+    on: Annotated[ShortName | tuple[ShortName, ...], described("Events after which their customer is pulled.")] = ()
+    queries: Annotated[tuple[ShortName, ...], described("The queries to pull, if not all.")] = ()
+    customers: Annotated[tuple[ShortName, ...], described("Only these customers.")] = ()
+    groups: Annotated[tuple[ShortName, ...], described("Only the customers in these groups.")] = ()
     parameters: Annotated[dict[str, Given], described("The question's parameters.")] = {}
     since: Annotated[str, described("As for `footfall ask`. A time ago, such as 7d, moves with each run.")] = ""
     until: Annotated[str, described("As for `footfall ask`, such as today.")] = ""
@@ -67,10 +65,6 @@ class Schedule(Table, frozen=True):
         return [before, *since][-1].astimezone(UTC)
 
     @property
-    def events(self) -> list[str]:
-        return [self.on] if isinstance(self.on, str) else list(self.on)
-
-    @property
     def request(self) -> Request:
         parameters = {name: as_typed(value) for name, value in self.parameters.items()}
         return Request(
@@ -82,23 +76,13 @@ class Schedule(Table, frozen=True):
         return Choice([self.pull], self.queries, self.customers, self.groups)
 
 
-SCHEDULES: Section[tuple[Schedule, ...]] = Section("schedule", tuple[Schedule, ...], tuple)
-
-
-def read_schedules(config: Config) -> tuple[Schedule, ...]:
-    schedules = config.get(SCHEDULES)
-    if len(schedules) > MAX_SCHEDULES:
-        raise UsageError(f"{config.path}: there are {len(schedules):,} schedules, and the limit is {MAX_SCHEDULES:,}")
-    for name, count in Counter(schedule.name for schedule in schedules).items():
-        if count > 1:
-            raise UsageError(f"{config.path}: {count} schedules are named {name!r}")
-    return schedules
+SCHEDULES = named_tables("schedule", tuple[Schedule, ...], MAX_SCHEDULES)
 
 
 def check_schedules(config: Config) -> None:
     """Refuse now what would otherwise fail only when it is due."""
     catalogue = read_catalogue(config)
-    for schedule in read_schedules(config):
+    for schedule in config.get(SCHEDULES):
         try:
             if schedule.pull:
                 schedule.choice.databases_in(config)

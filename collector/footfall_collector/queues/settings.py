@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta
-
 from footfall_agent.errors import UsageError, suggestion
-from footfall_analyzer.config import Config, Section, Table, described
+from footfall_analyzer.config import Config, Name, Table, described, named_tables
 from footfall_analyzer.variables import expanded_url
 from footfall_collector.queues.brokers import DRIVERS
 from footfall_collector.ship.endpoints import Endpoint, Tls, parse_endpoint
@@ -17,7 +15,7 @@ from footfall_collector.ship.endpoints import Endpoint, Tls, parse_endpoint
 class Queue(Table, frozen=True):
     """A RabbitMQ queue or a Kafka topic that `footfall consume` reads."""
 
-    name: Annotated[str, Meta(min_length=1), described("What the queue is called in commands and in `status`.")]
+    name: Annotated[Name, described("What the queue is called in commands and in `status`.")]
     url: Annotated[
         str, described("amqp[s]://host/vhost?queue=NAME or kafka[s]://host:9092/TOPIC. ${VAR} is filled in.")
     ]
@@ -28,7 +26,7 @@ class Queue(Table, frozen=True):
     key_file: Annotated[str, described("A PEM file with its key, unless the certificate's file has it.")] = ""
 
 
-QUEUES = Section("queue", list[Queue], list)
+QUEUES = named_tables("queue", tuple[Queue, ...])
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +50,6 @@ def configured_sources(config: Config, names: Sequence[str]) -> list[Source]:
     known = [queue.name for queue in queues]
     if not queues:
         raise UsageError(f"{config.path} has no [[queue]]; add one, or give --from URL")
-    for name in known:
-        if known.count(name) > 1:
-            raise UsageError(f"{config.path}: two queues are named {name!r}")
     for name in set(names) - set(known):
         raise UsageError(f"{config.path} has no queue {name!r}{suggestion(name, known)}")
     return [_source(config, queue) for queue in queues if not names or queue.name in names]

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 
 from footfall_agent.errors import UsageError
-from footfall_analyzer.config import Section, Table, described
+from footfall_analyzer.config import Name, Section, Table, described
 
 MIN_TOKEN_LENGTH = 16
 
@@ -19,9 +19,7 @@ class Sender(Table, frozen=True, omit_defaults=True):
 
     token: Annotated[str, described("The token, or ${NAME} to read it from the environment.")]
     # An empty one is refused, since it would quietly leave the token free to name any customer.
-    customer: Annotated[
-        str, msgspec.Meta(min_length=1), described("All that is sent with the token is filed under this customer.")
-    ] = ""
+    customer: Annotated[Name, described("All that is sent with the token is filed under this customer.")] = ""
     public: Annotated[bool, described("The token is shown in web pages, so it may not send spools.")] = False
 
 

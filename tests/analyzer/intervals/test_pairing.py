@@ -8,6 +8,7 @@ from footfall_agent.errors import UsageError
 from footfall_analyzer.config import read_config
 from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.intervals import define_intervals
+from footfall_analyzer.workspace import workspace_on
 
 SECOND = 1_000_000
 NOON = 1_772_452_800 * SECOND
@@ -136,6 +137,13 @@ def test_a_logout_that_is_sent_twice_at_once_closes_an_interval(project, store):
     define(project, store, "[[interval]]\nname = 'visit'\nstart = 'login'\nclosed_by = 'logout'\n")
     write_events(store, [Event(name, NOON, id, "browser") for id, name in enumerate(["login", "logout", "logout"])])
     assert store.query("SELECT status FROM interval_times(name = 'visit')").rows == [("closed",)]
+
+
+def test_an_event_still_pairs_after_a_feature_has_renamed_it(project, store):
+    text = "[[interval]]\nname = 'tab'\nstart = 'a'\nend = 'b'\n[[feature]]\nname = 'open'\nevents = ['a']"
+    workspace_on(store, read_config(project.write("footfall.toml", text)))
+    write_events(store, [Event("a", NOON, 1, "log"), Event("b", NOON + SECOND, 2, "log")])
+    assert store.query("SELECT status, duration_ms FROM intervals").rows == [("closed", 1000)]
 
 
 def test_is_empty_without_rules(project, store):

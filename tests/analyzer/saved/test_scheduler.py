@@ -96,6 +96,13 @@ def test_an_event_pulls_its_customer_and_a_burst_is_one_pull(project, store):
     assert stored(store) == [("compact", "off")]
 
 
+def test_an_event_still_pulls_after_a_feature_has_renamed_it(project, store):
+    customer_database(project, "acme", ON)
+    workspace = configured(project, store, PULL + "on = 'saved'\n[[feature]]\nname = 'save'\nevents = ['saved']")
+    write_events(store, [Event("saved", int(START.timestamp() * 1e6), 1, "agent", customer="acme")])
+    assert Scheduler().run_due(workspace, after(seconds=1)) == [Report("pull", [])]
+
+
 def test_a_daily_time_comes_once_on_the_days_that_the_clocks_change():
     schedule, zone = Schedule(name="a", question="b", cron="30 2 * * *"), ZoneInfo("Europe/Amsterdam")
     for day in (datetime(2026, 3, 28, 22, tzinfo=UTC), datetime(2026, 10, 24, 22, tzinfo=UTC)):

@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from footfall_analyzer.logs.config import formats, listed
+from footfall_analyzer.config import listed
+from footfall_analyzer.logs.config import formats
 from footfall_analyzer.logs.discovery.dates import StampForm, stamp_form
 from footfall_analyzer.logs.stamps import EPOCH, ISO
 
