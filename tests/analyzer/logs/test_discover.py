@@ -81,3 +81,22 @@ def test_a_date_that_could_be_read_two_ways_is_pointed_out(project):
     done = project.footfall("discover", "app.log")
     assert "could also be %m/%d/%Y" in done.stderr
     assert tomllib.loads(done.stdout)["log"][0]["paths"] == ["app.log*"]
+
+
+def test_a_user_is_the_same_person_in_quotes_or_before_a_comma(logs):
+    forms = ["Successful login: '{}' (basic)", "export by user {}, done", 'locked user="{}"', "greeted user {}"]
+    lines = [f"2026-03-14 09:15:02 INFO {form.format(user)}\n" for form in forms for user in [*USERS, "o'brien"]]
+    paste(logs, logs.write("app.log", "".join(lines)))
+    assert logs.rows("count(), uniqExact(user)") == [(32, 8)]
+
+
+def test_the_few_users_of_a_small_log_name_no_event(tmp_path):
+    visits = [("annika", "/u/annika"), ("chidi", "/u/chidi"), ("admin", "/admin"), ("annika", "/cards")]
+    lines = [f'::1 - {user} [02/Mar/2026:09:15:02 +0100] "GET {path} HTTP/1.1" 200 5\n' for user, path in visits]
+    (tmp_path / "access.log").write_text("".join(lines))
+    (table,) = tomllib.loads(discover([str(tmp_path)], 20).toml)["log"]
+    assert [rule["pattern"].removesuffix(r"(?:\?|$)") for rule in table["event"]] == [
+        "^GET /u/[^/?]*",
+        "^GET /admin",
+        "^GET /cards",
+    ]

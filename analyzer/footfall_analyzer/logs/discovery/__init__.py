@@ -44,12 +44,14 @@ def discover(paths: Sequence[str], most_events: int, encoding: str = "utf-8") ->
     waiting = {file: lines for file, lines in samples.items() if lines}
     tables: dict[str, str] = {}
     while layout := recognise([line for lines in waiting.values() for line in lines]):
-        messages = {file: found for file, lines in waiting.items() if (found := layout.messages(lines))}
+        messages = {file: found for file, lines in waiting.items() if (found := layout.values("message", lines))}
         if not messages:
             break
         stems = {re.split(r"[.\s]", os.path.basename(file))[0] for file in messages}
         name = _unused(stems.pop() if len(stems) == 1 else layout.format or "app", tables)
-        templates = find_templates([message for found in messages.values() for message in found], layout.is_access_log)
+        users = {user for file in messages for user in layout.values("user", waiting[file]) if user}
+        texts = [message for found in messages.values() for message in found]
+        templates = find_templates(texts, users, layout.is_access_log)
         tables[name] = "\n".join(_table(name, list(messages), layout, encoding, templates, most_events))
         problems += layout.doubts
         waiting = {file: lines for file, lines in waiting.items() if file not in messages}
@@ -95,6 +97,8 @@ def _table(
         names.add(event := _unused(template.name, names))
         yield f"\n[[log.event]]  # {template.count:,} records, {template.count / total:.1%}"
         yield f"name = {_quoted(event)}"
+        if "(?P<user>" in template.pattern:
+            yield "# Check the group `user`: it is a guess that this word names the person."
         yield f"pattern = {_quoted(template.pattern)}"
     if others := templates[most:]:
         left_out = sum(template.count for template in others)

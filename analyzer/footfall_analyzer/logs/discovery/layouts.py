@@ -49,10 +49,11 @@ class Layout:
     def is_access_log(self) -> bool:
         return self.header is not None and "method" in self.header.groupindex
 
-    def messages(self, lines: Sequence[str]) -> list[str]:
+    def values(self, group: str, lines: Sequence[str]) -> list[str]:
+        """What each record has for a group, or nothing."""
         if header := self.header:
-            return [found["message"] for found in map(header.search, lines) if found]
-        keys = listed(self.fields.get("message") or formats()["json"].fields["message"])
+            return [found.groupdict().get(group) or "" for found in map(header.search, lines) if found]
+        keys = listed(self.fields.get(group) or formats()["json"].fields[group])
         texts = (next((each[key] for key in keys if each.get(key)), "") for each in _objects(lines))
         return [str(text).partition("\n")[0] for text in texts]
 

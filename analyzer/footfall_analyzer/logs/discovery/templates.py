@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from string import punctuation
 
 from footfall_analyzer.logs.config import RESERVED
 
@@ -16,6 +17,8 @@ _MAX_NUMBERS = 4
 _NUMBER, _ANY, _REST = "\0", "\n", "\n\n"
 _OPAQUE = re.compile(r"""[@/\\]|\d\D+\d+\D+\d|\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{6,}\b|^["']|.{60}""")
 _BEFORE_USER = re.compile(r"(user|username|operator|login)[:=]?", re.IGNORECASE)
+# A name is hashed as it is spelled, so with its quotes or a comma it would be another person than in other sources.
+_BARE_USER = r"[^\w\s]*(?P<user>\S*?)[^\w\s]*"
 _FILLERS = frozenset({"and", "at", "by", "for", "from", "in", "is", "of", "on", "the", "to", "with"})
 
 type Shape = tuple[str, ...]
@@ -28,14 +31,14 @@ class Template:
     count: int
 
 
-def find_templates(messages: Sequence[str], of_requests: bool = False) -> list[Template]:
+def find_templates(messages: Sequence[str], users: Container[str], of_requests: bool) -> list[Template]:
     """The most frequent first. The words of a request are its method and the parts of its path."""
     separator = "/" if of_requests else " "
     shapes: Counter[Shape] = Counter()
     for message, count in Counter(messages).items():
         words = (message.partition("?")[0] if of_requests else message).split(separator, _MAX_WORDS)
         shapes[(*map(_shape, words[:_MAX_WORDS]), *[_REST] * (len(words) > _MAX_WORDS))] += count
-    found = _divide((), shapes, 2 if of_requests else 1)
+    found = _divide((), shapes, 2 if of_requests else 1, users)
     templates = [Template(_name(shape), _pattern(shape, separator), count) for shape, count in found]
     return sorted(templates, key=lambda template: (-template.count, template.pattern))
 
@@ -46,14 +49,16 @@ def _shape(word: str) -> str:
     return _ANY if _OPAQUE.search(word) else re.sub("[0-9]+", _NUMBER, word)
 
 
-def _divide(start: Shape, rests: Counter[Shape], fixed: int) -> Iterator[tuple[Shape, int]]:
+def _divide(start: Shape, rests: Counter[Shape], fixed: int, users: Container[str]) -> Iterator[tuple[Shape, int]]:
     """The templates of messages that begin alike. Their first `fixed` words are rarely variable."""
     branches: defaultdict[Shape, Counter[Shape]] = defaultdict(Counter)
     for rest, count in rests.items():
         branches[rest[:1]][rest[1:]] += count
-    if not _varies(start, branches, fixed):
+    # One user's name could be a plain word too, such as admin. Two in one place are names, and must not name events.
+    holds_users = sum(word[0].strip(punctuation) in users for word in branches if word) > 1
+    if not (holds_users or _varies(start, branches, fixed)):
         for word, following in branches.items():
-            yield from _divide(start + word, following, fixed) if word else [(start, following.total())]
+            yield from _divide(start + word, following, fixed, users) if word else [(start, following.total())]
         return
     if ended := branches.pop((), None):
         yield start, ended.total()
@@ -64,7 +69,7 @@ def _divide(start: Shape, rests: Counter[Shape], fixed: int) -> Iterator[tuple[S
     ):
         yield (*start, _REST), merged.total()  # Free text, such as what was searched for.
     else:
-        yield from _divide((*start, _ANY), merged, fixed)
+        yield from _divide((*start, _ANY), merged, fixed, users)
 
 
 def _varies(start: Shape, branches: dict[Shape, Counter[Shape]], fixed: int) -> bool:
@@ -101,7 +106,10 @@ def _pattern(shape: Shape, separator: str) -> str:
             value = {_NUMBER: r"\d+", _ANY: word, _REST: ".*"}[piece]
             group = _group(before, piece, groups)
             groups += [group] * bool(group)
-            pattern += f"(?P<{group}>{value})" if group else value
+            if (group, value) == ("user", r"\S*"):
+                pattern += _BARE_USER
+            else:
+                pattern += f"(?P<{group}>{value})" if group else value
             before = ""
     return f"^{pattern}{'$' if separator == ' ' else r'(?:\?|$)'}"
 
