@@ -1,5 +1,6 @@
 import json
 import tomllib
+import venv
 
 import jsonschema
 import pytest
@@ -99,3 +100,11 @@ def test_what_consume_would_refuse_is_a_problem(project):
     assert "2 queues are named 'a'" in project.footfall("check", status=2).stderr
     project.write("footfall.toml", f'{queue}log = "app"')
     assert "there is no log 'app'" in project.footfall("check", status=2).stderr
+
+
+def test_a_virtual_environment_stands_for_its_interpreter(project):
+    venv.create(project.root / "env")
+    (packages,) = project.root.glob("env/lib/python*/site-packages")
+    (packages / "shop.py").write_text("def search(): ...\n")
+    project.write("pointcuts.toml", '[[pointcut]]\ntarget = "shop:search"\n')
+    assert "1 matched" in project.footfall("check", "--python", "env").stdout

@@ -13,6 +13,8 @@ def search_path(folders: Sequence[Path], python: str | None = None) -> list[Path
     """The given folders, the usual places of a checkout, and the path of the application's interpreter or ours."""
     entries = sys.path
     if python:
+        if Path(python).is_dir():  # A virtual environment.
+            python = str(Path(python, "bin", "python"))
         command = [python, "-c", "import json, sys; print(); print(json.dumps(sys.path))"]
         try:
             printed = subprocess.run(command, capture_output=True, check=True, timeout=60).stdout
