@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from footfall_agent.errors import FootfallError, UsageError
@@ -90,7 +90,7 @@ def drained(store, data):
             path.unlink()
 
 
-RECORDS = span("pay", 1) + LOSS.pack(layout.LOSS_TAG, 2.0) + b"incomplete\xffwhy\xffpay" + END + b'N{"until":1}' + END
+RECORDS = span("pay", 1) + LOSS.pack(layout.LOSS_TAG, 2.0) + b"incomplete\xffwhy\xffpay" + END
 DAMAGE = st.one_of(
     st.binary(max_size=9),
     st.sampled_from([END, END + b"S", END + b"L", END + b"N", FIELD, layout.HASHED, layout.USER_AGENT, b"-1", b"nan"]),
@@ -117,7 +117,7 @@ def changes(cls):
 
 
 @examples(15)
-@given(damaged(part(RECORDS), start=layout.DROPS_AT))
+@given(damaged(part(RECORDS + b'N{"until":1}' + END), start=layout.DROPS_AT))
 def test_a_damaged_part_does_not_block_the_spool(store, data):
     assert drained(store, data)
 
@@ -131,6 +131,7 @@ def test_a_note_with_any_value_does_not_block_the_spool(store, process, armed):
 
 @examples(15)
 @given(damaged(RECORDS))
+@example(RECORDS.replace(LOSS.pack(layout.LOSS_TAG, 2.0), LOSS.pack(layout.LOSS_TAG, 1e300)))
 def test_damaged_records_cost_only_themselves(store, records):
     name = os.urandom(8).hex()
     assert drained(store, part(span(name, 1) + records + END + span(name, 2)))

@@ -16,7 +16,7 @@ CONTENT_TYPE = "application/vnd.footfall.chunk"
 
 _MAGIC = b"footfall chunk"
 _FRAME = struct.Struct("<14sHII")  # Magic, version, the CRC-32 of all that follows, and the length of the JSON.
-_LATEST_TIME = 7e9  # The year 2191, short of where the store's times end.
+LATEST_TIME = 7e9  # The year 2191, short of where the store's times end.
 _HASHED_ATTRIBUTE = re.compile(rb"\xff[^\xff]*\xff%b\d+" % HASHED)
 
 
@@ -132,7 +132,7 @@ class Chunk:
         "".join(texts).encode()
         times = [process.since, process.until, abs(process.clock), *(loss.time for loss in self.losses)]
         numbers = [number for loss in self.losses for number in (loss.id, loss.count)]
-        if not all(0 <= time < _LATEST_TIME for time in times) or any(number >> 64 for number in numbers):
+        if not all(0 <= time < LATEST_TIME for time in times) or any(number >> 64 for number in numbers):
             raise ValueError("a number is out of range")
 
     @property

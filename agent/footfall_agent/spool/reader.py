@@ -23,7 +23,7 @@ from typing import Any, BinaryIO
 from footfall_agent import home as homes
 from footfall_agent.errors import FootfallError
 from footfall_agent.spool import layout
-from footfall_agent.spool.chunks import MAX_CHUNK_BYTES, Chunk, Loss, Process
+from footfall_agent.spool.chunks import LATEST_TIME, MAX_CHUNK_BYTES, Chunk, Loss, Process
 from footfall_agent.spool.layout import END, FIELD, LOSS, PREAMBLE, SPAN
 
 # A part gets its first record within moments of being made. One that has none after this long never will.
@@ -184,7 +184,7 @@ def _process(body: bytes) -> Process:
     first, *later = _NOTES.findall(body)
     fields: dict[str, Any] = {"features": {}} | json.loads(first)
     for text in later:
-        with suppress(ValueError):
+        with suppress(ValueError, TypeError, AttributeError):
             note = json.loads(text)
             fields["features"] |= note.pop("features", {})
             fields |= note
@@ -200,7 +200,8 @@ def _losses(records: bytes, clock: float, place: str) -> list[Loss]:
         with suppress(ValueError):
             kind, reason, feature = (part.decode() for part in text.split(FIELD))
             moment = clock + LOSS.unpack(layout.LOSS_TAG + latest[text])[1]
-            losses.append(Loss(kind, reason, feature, _id(f"{place} {reason} {feature}"), moment, count))
+            if 0 <= moment < LATEST_TIME:
+                losses.append(Loss(kind, reason, feature, _id(f"{place} {reason} {feature}"), moment, count))
     return losses
 
 
