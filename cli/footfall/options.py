@@ -20,4 +20,4 @@ path_option = click.option(
     multiple=True,
     help="A folder with the application's modules, besides . and ./src. Repeatable.",
 )
-python_option = click.option("--python", metavar="PATH", help="The application's interpreter, or its virtual environment.")
+python_option = click.option("--python", metavar="PATH", help="The application's interpreter or virtual environment.")
