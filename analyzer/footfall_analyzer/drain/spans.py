@@ -2,11 +2,13 @@
 
 import struct
 from collections.abc import Sequence
+from string import Template
 
 from clickhouse_connect.driver.common import write_leb128
 
 from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.layout import END, SPAN_TAG
+from footfall_analyzer.events.privacy import pseudonym
 from footfall_analyzer.events.writer import Batch, write
 from footfall_analyzer.spooled_browsers import with_browsers
 from footfall_analyzer.sqlfiles import sql_beside
@@ -26,7 +28,9 @@ def store_spans(store: Store, chunks: Sequence[Chunk]) -> None:
             rows += struct.pack("<d", chunk.process.clock)
             _add_string(rows, with_browsers(chunk).records)
     if rows:
-        write(store, Batch(sql_beside(__file__, "spans"), _COLUMNS, data=rows, masked=True))
+        named = pseudonym("toUInt64OrZero(substring(fields[place], 2))")
+        select = Template(sql_beside(__file__, "spans")).substitute(pseudonym=named)
+        write(store, Batch(select, _COLUMNS, data=rows, masked=True))
 
 
 def _add_string(rows: bytearray, content: bytes) -> None:

@@ -16,7 +16,7 @@ SELECT
             place -> if(
                 startsWith(fields[place], '\xF6'),
                 -- A pseudonymised attribute reads the same as `user` does for that person.
-                lower(leftPad(hex(cityHash64(toUInt64OrZero(substring(fields[place], 2)), cityHash64(customer))), 16, '0')),
+                $pseudonym,
                 toValidUTF8(fields[place])
             ),
             range(8, length(fields) + 1, 2)

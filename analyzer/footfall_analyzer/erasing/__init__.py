@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from string import Template
 
 from footfall_agent.pseudonyms import NOBODY, person
 from footfall_analyzer.config import PRIVACY, Config, duration
 from footfall_analyzer.customers import read_directory
+from footfall_analyzer.events.privacy import pseudonym
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store
 from footfall_analyzer.store.merging import await_removal
@@ -49,7 +51,9 @@ def forget(store: Store, subject: Subject) -> int:
         if table not in _KEPT and conditions.keys() <= set(columns):
             _delete(store, table, condition, parameters)
     if who != NOBODY:
-        mentions = sql_beside(__file__, "mentions").replace("$customers", conditions.get("customer", "true"))
+        mentions = Template(sql_beside(__file__, "mentions")).substitute(
+            customers=conditions.get("customer", "true"), pseudonym=pseudonym("{person:UInt64}")
+        )
         for shard in store.shards:
             shard.execute(mentions, parameters)
     _drop_broken_parts(store)

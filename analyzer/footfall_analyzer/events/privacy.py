@@ -6,8 +6,20 @@ from dataclasses import dataclass
 from footfall_agent.masks import MASKS, SAFE_ATTRIBUTES
 from footfall_analyzer.store import Parameters, Store, StoreError
 
-# The same 64 bits as footfall_agent.pseudonyms.person.
-_HASH = "reinterpretAsUInt64(substring(HMAC('sha256', toLowCardinality(raw.user), unhex({key:String})), 1, 8))"
+
+def keyed_hash(name: str) -> str:
+    """SQL for the same 64 bits as footfall_agent.pseudonyms.person gives a name that is not empty."""
+    return f"reinterpretAsUInt64(substring(HMAC('sha256', {name}, unhex({{key:String}})), 1, 8))"
+
+
+def user_id(person: str) -> str:
+    """SQL for the column of that name in `events`, given a person who is not nobody and a column `customer`."""
+    return f"cityHash64({person}, cityHash64(customer))"
+
+
+def pseudonym(person: str) -> str:
+    """Likewise for the column `user`."""
+    return f"lower(leftPad(hex({user_id(person)}), 16, '0'))"
 
 
 def masked(text: str) -> str:
@@ -52,7 +64,8 @@ class PrivacyStep:
     def _expressions(self) -> dict[str, str]:
         expressions = {column: f"raw.{column}" for column in self.given}
         if expressions.pop("user", None):
-            expressions["person"] = f"CAST(if(raw.user = '', {expressions.get('person', 0)}, {_HASH}), 'UInt64')"
+            hashed = keyed_hash("toLowCardinality(raw.user)")
+            expressions["person"] = f"CAST(if(raw.user = '', {expressions.get('person', 0)}, {hashed}), 'UInt64')"
         if not self.already_masked:
             expressions["name"] = masked("toLowCardinality(raw.name)")
             if "attributes" in expressions:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Any, Literal
 
 import msgspec
@@ -12,6 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from footfall_agent.masks import SAFE_ATTRIBUTES
 from footfall_agent.pseudonyms import fingerprint
+from footfall_analyzer.events.privacy import keyed_hash, pseudonym
 from footfall_analyzer.events.writer import Batch, write
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
@@ -125,5 +127,23 @@ def write_exports(store: Store, exports: Sequence[Export], safe: Collection[str]
     for form, format, id_bytes in (("protobuf", "ProtobufSingle", ""), ("json", "JSONEachRow", "unhex")):
         # Protobuf messages that follow each other are one message, with their lists joined.
         if data := b"".join(export.data for export in exports if export.form == form and export.spans):
-            select = sql_beside(__file__, "spans").replace("$id_bytes", id_bytes)
+            select = Template(sql_beside(__file__, "spans")).substitute(
+                id_bytes=id_bytes,
+                person=_unveiled("own['footfall.person']", "own['user.id']"),
+                attributes=_attributes(data),
+            )
             write(store, Batch(select, _COLUMNS, parameters | {"format": format}, data), safe)
+
+
+def _unveiled(veiled: str, pad: str) -> str:
+    """SQL for the person that `ship` veiled with the hash of a text."""
+    return f"bitXor(reinterpretAsUInt64(reverse(unhex({veiled}))), if({pad} = '', 0, {keyed_hash(pad)}))"
+
+
+def _attributes(data: bytes) -> str:
+    """SQL for a span's attributes, with pseudonymised ones as the drain stores them. Few batches have any."""
+    if b"footfall.person." not in data:
+        return "own"
+    veiled = "own['footfall.person.' || key]"
+    restored = f"if(ours AND {veiled} != '', {pseudonym(_unveiled(veiled, 'shown'))}, shown)"
+    return f"mapApply((key, shown) -> (key, {restored}), own)"

@@ -73,14 +73,7 @@ SELECT
     user,
     -- `ship` veils a pseudonym with the hash of `user.id`. One under another key would count its person twice, so it
     -- stands for nobody.
-    if(
-        ours AND own['footfall.person'] != '',
-        bitXor(
-            reinterpretAsUInt64(reverse(unhex(own['footfall.person']))),
-            if(own['user.id'] = '', 0, reinterpretAsUInt64(HMAC('sha256', own['user.id'], unhex({key:String}))))
-        ),
-        0
-    ) AS person,
+    if(ours AND own['footfall.person'] != '', $person, 0) AS person,
     if(ended >= started, (ended - started) / 1e6, NULL) AS duration_ms,
     -- Only a class name is kept, in case a sender has put the message after it.
     extract(
@@ -107,7 +100,7 @@ SELECT
                 AND NOT match(toLowCardinality(k), {columns:String})
                 -- What an agent of ours captured, a developer chose.
                 AND (ours OR k IN {safe_names:Array(String)} OR NOT match(toLowCardinality(k), {identifying:String})),
-            mapConcat(own, map('service.version', version, 'deployment.environment.name', environment))
+            mapConcat($attributes, map('service.version', version, 'deployment.environment.name', environment))
         )
     ) AS attributes,
     greatest(1, least(1e9, ifNotFinite(toFloat32OrZero(own['footfall.weight']), 1))) AS weight,

@@ -68,7 +68,7 @@ class Converter:
             attributes["footfall.weight"] = span.weight
         for name, person in span.people.items():
             if person:
-                attributes[name], _ = _veiled(self._key, person, customer)
+                attributes[name], attributes[f"footfall.person.{name}"] = _veiled(self._key, person, customer)
         if span.person:
             attributes["user.id"], attributes["footfall.person"] = _veiled(self._key, span.person, customer)
         return attributes

@@ -17,6 +17,16 @@ from tests.collector.ship.stand_in import StandIn
 from tests.serving import serving
 
 OK = (200, {}, b"")
+CALLER = """
+    [agent]
+    customer = "acme"
+
+    [[pointcut]]
+    name = "call"
+    target = "shop:handle"
+    capture = { caller = "user" }
+    pseudonymise = "caller"
+"""
 
 
 def backend(*answers, usual=OK, **options):
@@ -182,3 +192,16 @@ def test_grpc_with_a_client_certificate(host, certificates):
     with grpc_backend(certificates) as (url, received):
         host.footfall("ship", "--protocol", "otlp-grpc", "--to", url, *certificates.options)
     assert len(spans_in(received)) == 2
+
+
+def test_a_pseudonymised_attribute_reads_as_the_user_and_is_forgotten_with_them(project, host):
+    project.env["FOOTFALL_KEY"] = KEY
+    host.write("pointcuts.toml", CALLER)
+    shop(host, 1)
+    with serving(project) as collector:
+        ship(host, collector.url)
+        collector.http("/v1/events", {"name": "visit", "user": "annika", "customer": "acme"})
+    ((user,),) = project.sql("SELECT user FROM events WHERE name = 'visit'")
+    assert project.sql("SELECT attributes FROM events WHERE name = 'call'") == [({"caller": user},)]
+    project.footfall("forget", "--user", "annika")
+    assert project.sql("SELECT name, attributes FROM events") == [("call", {})]
