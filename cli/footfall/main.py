@@ -16,6 +16,12 @@ def main() -> None:
                 from footfall.launch import launch
 
                 launch(command, pointcuts)
+            case ["ask" | "sql" | "report", *_]:
+                import signal
+
+                # Python's handler would wait for the engine to finish the query. The store survives being killed.
+                if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+                    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
         from footfall.commands import footfall
 

@@ -51,6 +51,10 @@ def ask(show_sql: bool, save: bool, format: str, config: Path | None, **options:
             return
         questions.prepare(workspace)
         run, answer = saved.save(workspace, request) if save else (None, questions.ask(workspace, request))
+        store = workspace.store
+        is_empty = not (answer.result.rows or store.query("SELECT 1 FROM event_rows LIMIT 1").rows)
     write_answer(answer, format)
+    if is_empty and store.is_embedded:  # Most often the command ran in another folder than the service.
+        click.echo(f"The store in {store.home} has no events. Is that the right folder, or FOOTFALL_HOME?", err=True)
     if run:
         click.echo(f"Saved as {run.id}.", err=True)

@@ -1,0 +1,22 @@
+import signal
+import subprocess
+import time
+
+
+def test_ctrl_c_ends_a_long_query_without_waiting_for_it(project):
+    def hear_ctrl_c():  # A background job inherits it ignored.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    endless = "SELECT sum(sipHash64(number)) AS endless FROM system.numbers"
+    with project.start("sql", endless, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as command:
+        while not (project.home / "store" / "lock").exists():
+            time.sleep(0.05)
+        while not project.sql("SELECT 1 FROM system.processes WHERE query LIKE '%AS end' || 'less%'"):
+            assert command.poll() is None
+        command.send_signal(signal.SIGINT)
+        assert (command.wait(), command.stderr.read()) == (-signal.SIGINT, b"")
+    assert project.sql("SELECT count() FROM events") == [(0,)]
+
+
+def test_asking_in_the_wrong_folder_names_the_empty_store(project):
+    assert f"The store in {project.home} has no events" in project.footfall("ask", "adoption").stderr
