@@ -157,6 +157,22 @@ class Chunk:
         ]
         return replace(self, process=replace(self.process, fingerprint=""), records=b"".join(records))
 
+    def filed_under(self, customer: str) -> Self:
+        """The same spans, all of one customer."""
+        records, name = [], customer.encode()
+        for record in self.records.split(END):
+            if record.startswith(SPAN_TAG) and len(fields := record[SPAN.size :].split(FIELD, 2)) == 3:
+                person, _, rest = fields
+                records.append(FIELD.join((record[: SPAN.size] + person, name, rest + END)))
+        # A feature that was limited to some customers was not measured, unless this one is among them.
+        ours = {customer, self.process.customer}
+        features: dict[str, list[str]] = {
+            feature: [] for feature, limits in self.process.features.items() if not limits or ours.intersection(limits)
+        }
+        return replace(
+            self, process=replace(self.process, customer=customer, features=features), records=b"".join(records)
+        )
+
 
 def _decoded(record: bytes, clock: float) -> Span:
     _, start, end, span_id, parent_id, trace_id = SPAN.unpack_from(record)

@@ -13,7 +13,7 @@ import re
 import stat
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from hashlib import blake2b
@@ -111,6 +111,19 @@ class Spool:
             with suppress(OSError), open(path, "r+b", opener=_open_plain) as ledger:
                 if os.fstat(ledger.fileno()).st_nlink == 1:
                     ledger.truncate(blocks[path.name])
+
+
+def in_batches(pending: Iterable[Pending], most_chunks: int, enough_bytes: int) -> Iterator[list[Pending]]:
+    batch: list[Pending] = []
+    size = 0
+    for item in pending:
+        batch.append(item)
+        size += len(item.chunk.records)
+        if size >= enough_bytes or len(batch) >= most_chunks:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _open_plain(path: str, flags: int) -> int:

@@ -1,17 +1,17 @@
 """Moves what agents have recorded into the store. Any step may be interrupted, and any may be repeated."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from footfall_agent.spool.chunks import Chunk
-from footfall_agent.spool.reader import Pending, Spool
+from footfall_agent.spool.reader import Pending, Spool, in_batches
 from footfall_analyzer.drain.bookkeeping import store_losses, store_measurements
 from footfall_analyzer.drain.spans import store_spans
 from footfall_analyzer.source.unimported import Unimported
 from footfall_analyzer.store import Store
 
-__all__ = ["drain", "store_chunks", "store_received"]
+__all__ = ["drain", "store_chunks"]
 
 BATCH_BYTES = 32 << 20
 BATCH_CHUNKS = 2000
@@ -34,12 +34,7 @@ def drain(store: Store) -> int:
     # The engine works on one batch with one thread, so two are under way while the next is read.
     with spool.draining() as pending, ThreadPoolExecutor(_WORKERS) as workers:
         completed = (replace(item, chunk=unimported.added_to(item.chunk)) for item in pending)
-        return sum(workers.map(move, _batches(completed), buffersize=_WORKERS))
-
-
-def store_received(store: Store, chunks: Iterable[bytes]) -> int:
-    """Store chunks that came over a network. If one is damaged, raises FootfallError and stores none."""
-    return store_chunks(store, [Chunk.parse(data) for data in chunks])
+        return sum(workers.map(move, in_batches(completed, BATCH_CHUNKS, BATCH_BYTES), buffersize=_WORKERS))
 
 
 def store_chunks(store: Store, chunks: Sequence[Chunk]) -> int:
@@ -48,16 +43,3 @@ def store_chunks(store: Store, chunks: Sequence[Chunk]) -> int:
     store_measurements(store, [chunk.process for chunk in chunks])
     store_losses(store, chunks)
     return sum(chunk.span_count for chunk in chunks)
-
-
-def _batches(pending: Iterable[Pending]) -> Iterator[list[Pending]]:
-    batch: list[Pending] = []
-    size = 0
-    for item in pending:
-        batch.append(item)
-        size += len(item.chunk.records)
-        if size >= BATCH_BYTES or len(batch) >= BATCH_CHUNKS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from footfall_agent.spool.chunks import Chunk, Process
+from footfall_analyzer.events.losses import LossRow, write_losses
 from footfall_analyzer.store import Store
 
 _MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", "until")
-_LOSSES = ("source", "service", "customer", "kind", "reason", "origin", "id", "time", "count")
 
 
 def store_measurements(store: Store, processes: Sequence[Process]) -> None:
@@ -25,14 +25,21 @@ def store_measurements(store: Store, processes: Sequence[Process]) -> None:
 
 def store_losses(store: Store, chunks: Sequence[Chunk]) -> None:
     rows = [
-        (
-            *("agent", chunk.process.service, chunk.process.customer, loss.kind, loss.reason),
-            *(loss.feature or chunk.process.host, loss.id, _moment(loss.time), loss.count),
+        LossRow(
+            source="agent",
+            service=chunk.process.service,
+            customer=chunk.process.customer,
+            kind=loss.kind,
+            reason=loss.reason,
+            origin=loss.feature or chunk.process.host,
+            id=loss.id,
+            time=_moment(loss.time),
+            count=loss.count,
         )
         for chunk in chunks
         for loss in chunk.losses
     ]
-    store.insert("losses", _LOSSES, rows)
+    write_losses(store, rows)
 
 
 def _moment(seconds: float) -> datetime:

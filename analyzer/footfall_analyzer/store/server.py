@@ -16,6 +16,8 @@ from footfall_analyzer.store.embedded import in_process
 from footfall_analyzer.store.engine import Engine, Settings
 from footfall_analyzer.store.schema import DATABASE, migrate
 
+NUMBERS_PER_PARAMETER = 5000  # A server takes a parameter of at most 128 KiB.
+
 _UNKNOWN_DATABASE = 81
 _HOST = re.compile(r"([\w.-]+|\[[\w:.]+])(:[0-9]{1,5})?")
 _NAME = re.compile(r"\w+", re.ASCII)

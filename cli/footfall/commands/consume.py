@@ -30,11 +30,11 @@ def consume(
     """
     from footfall_analyzer.config import read_config
     from footfall_analyzer.store import open_store
-    from footfall_collector.logs import configure_logging
+    from footfall_collector.logging_setup import configure_logging
     from footfall_collector.queues.consumer import Consumer, Plan, run_all
     from footfall_collector.queues.contents import Contents
     from footfall_collector.queues.settings import configured_sources, typed_source
-    from footfall_collector.ship.retries import stop_signal
+    from footfall_collector.signals import stop_signal
 
     if url and names:
         raise click.UsageError("give either --from or the names of queues")

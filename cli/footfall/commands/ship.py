@@ -48,11 +48,11 @@ def ship(
     footfall ship --to http://localhost:4318 --protocol otlp
     """
     from footfall_agent.home import locate
-    from footfall_collector.logs import configure_logging
+    from footfall_collector.endpoints import Tls
+    from footfall_collector.logging_setup import configure_logging
     from footfall_collector.ship.destinations import destinations
-    from footfall_collector.ship.endpoints import Tls
-    from footfall_collector.ship.retries import stop_signal
     from footfall_collector.ship.shipper import Shipper
+    from footfall_collector.signals import stop_signal
 
     configure_logging()
     home = locate()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol, cast
 
 from footfall_agent.errors import UsageError
-from footfall_collector.ship.endpoints import Endpoint
+from footfall_collector.endpoints import Endpoint
 
 DRIVERS = {"amqp": "rabbitmq", "amqps": "rabbitmq", "kafka": "kafka", "kafkas": "kafka"}
 TIMEOUT = 30.0

@@ -1,7 +1,6 @@
 """Reads queues into the store. A batch is acknowledged only after it is stored."""
 
 import threading
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -16,7 +15,7 @@ from footfall_analyzer.store import Store, StoreUnavailable
 from footfall_collector.queues.brokers import Message, Reader, driver_for
 from footfall_collector.queues.contents import Contents
 from footfall_collector.queues.receipts import Receipts
-from footfall_collector.ship.retries import DeliveryError, Unreachable, pause
+from footfall_collector.retries import Backoff, DeliveryError, Unreachable
 
 HELD = ".held"
 
@@ -42,8 +41,7 @@ class Consumer:
         self._put_back: dict[int, str] = {}
         """When reading held messages: why each that still cannot be stored cannot, by the hash of its body."""
         self._has_worked = False
-        self._failures = 0
-        self._failing_since = 0.0
+        self._backoff = Backoff()
 
     def run(self) -> None:
         while not self._plan.stop.is_set():
@@ -71,7 +69,8 @@ class Consumer:
                     f"{self.source.name}: messages still held: {len(self._put_back):,}. The first: {reason}"
                 )
             if messages or is_empty:
-                self._has_worked, self._failures = True, 0
+                self._has_worked = True
+                self._backoff.succeeded()
             if is_empty and not self._plan.follow:
                 return
 
@@ -105,13 +104,10 @@ class Consumer:
                     raise
 
     def _wait_after(self, error: DeliveryError | StoreUnavailable) -> None:
-        if not self._failures:
-            self._failing_since = time.monotonic()
-        self._failures += 1
-        seconds = pause(self._failures)
+        seconds = self._backoff.failed(error)
         if self._plan.follow:
             log.warning("waiting", queue=self.source.name, reason=str(error), retry_in=round(seconds, 1))
-        elif time.monotonic() + seconds > self._failing_since + self._plan.patience:
+        elif self._backoff.would_outlast(self._plan.patience, seconds):
             raise error
         self._plan.stop.wait(seconds)
 

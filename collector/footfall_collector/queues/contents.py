@@ -13,6 +13,7 @@ from footfall_agent.pseudonyms import fingerprint
 from footfall_agent.spool.chunks import MAX_CHUNK_BYTES, Chunk
 from footfall_analyzer.config import PRIVACY, Config
 from footfall_analyzer.drain import store_chunks
+from footfall_analyzer.events.losses import LossRow, write_losses
 from footfall_analyzer.events.rows import Event
 from footfall_analyzer.logs.config import log_named
 from footfall_analyzer.logs.queued import store_lines
@@ -22,13 +23,11 @@ from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.queues.brokers import Message
 from footfall_collector.queues.settings import Source
-from footfall_collector.serve.spools import filed_under
 
 MAX_MESSAGE_BYTES = MAX_CHUNK_BYTES
 SET_ASIDE = "set aside in the broker; see footfall consume --held"
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # Neither JSON nor a line of text starts so.
-_LOSS_COLUMNS = ("source", "kind", "customer", "reason", "origin", "id", "time", "count")
 
 
 class Unreadable(Exception):
@@ -115,7 +114,7 @@ class Contents:
         except FootfallError as error:  # It may be in a later format.
             raise NotNow(error) from None
         if self.source.customer:
-            chunk = filed_under(chunk, self.source.customer)
+            chunk = chunk.filed_under(self.source.customer)
         if chunk.process.fingerprint in ("", fingerprint(key)):
             return chunk
         if self._without_users:
@@ -137,7 +136,7 @@ class Contents:
                 self._write_or_split(store, batch[len(batch) // 2 :], outcome)
             else:
                 # A store that takes no write at all fails here too, and the messages stay in their queue.
-                store.insert("losses", _LOSS_COLUMNS, [self._set_aside_loss(store.key, batch[0].message, 0)])
+                write_losses(store, [self._set_aside_loss(store.key, batch[0].message, 0)])
                 outcome.set_aside.append((batch[0].message, "the store refused it"))
 
     def _write(self, store: Store, batch: list[Decoded]) -> Counter[str]:
@@ -158,16 +157,23 @@ class Contents:
         if self.held:
             released = {*messages.values()} - {message for message, _ in outcome.set_aside}
             rows += [self._set_aside_loss(store.key, message, 0) for message in released]
-        if rows:
-            store.insert("losses", _LOSS_COLUMNS, rows)
+        write_losses(store, rows)
 
-    def _set_aside_loss(self, key: bytes, message: Message, count: int) -> tuple[object, ...]:
+    def _set_aside_loss(self, key: bytes, message: Message, count: int) -> LossRow:
         # Only the body stays the same in the other queue. A chunk names nobody, and may be read under another key.
         digest = hmac.digest(b"" if message.body.startswith(_ZSTD_MAGIC) else key, message.body, "sha256")
         return self._loss(int.from_bytes(digest[:8]), message, SET_ASIDE, count)
 
-    def _loss(self, id: int, message: Message, reason: str, count: int) -> tuple[object, ...]:
-        return "queue", "rejected", self.source.customer, reason, self._origin(message), id, datetime.now(UTC), count
+    def _loss(self, id: int, message: Message, reason: str, count: int) -> LossRow:
+        return LossRow(
+            source="queue",
+            customer=self.source.customer,
+            reason=reason,
+            origin=self._origin(message),
+            id=id,
+            time=datetime.now(UTC),
+            count=count,
+        )
 
     def _origin(self, message: Message) -> str:
         return f"{self.source.name}{message.place}"

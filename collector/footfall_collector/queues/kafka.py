@@ -11,9 +11,9 @@ import confluent_kafka
 from confluent_kafka import KafkaError, KafkaException, TopicPartition
 
 from footfall_agent.errors import UsageError
+from footfall_collector.endpoints import Endpoint
 from footfall_collector.queues.brokers import BATCH_BYTES, BATCH_MESSAGES, TIMEOUT, Message
-from footfall_collector.ship.endpoints import Endpoint
-from footfall_collector.ship.retries import DeliveryError, Refused, Rejected, Unreachable, connection_failure
+from footfall_collector.retries import DeliveryError, Refused, Rejected, Unreachable, connection_failure
 
 DEFAULT_TOPIC = "footfall"
 WAIT = 0.25

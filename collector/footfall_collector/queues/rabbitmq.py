@@ -14,10 +14,10 @@ from aio_pika.connection import make_url
 from aiormq import exceptions
 
 from footfall_agent.errors import UsageError, suggestion
+from footfall_collector.endpoints import Endpoint
 from footfall_collector.queues.brokers import BATCH_BYTES, BATCH_MESSAGES, TIMEOUT, Message
 from footfall_collector.queues.properties import forgive_odd_properties
-from footfall_collector.ship.endpoints import Endpoint
-from footfall_collector.ship.retries import DeliveryError, Refused, Unreachable, connection_failure
+from footfall_collector.retries import DeliveryError, Refused, Unreachable, connection_failure
 
 OPTIONS = ["auth", "heartbeat", "name", "queue"]
 DEFAULT_QUEUE = "footfall"

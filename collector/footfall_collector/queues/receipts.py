@@ -13,9 +13,8 @@ from itertools import batched
 
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
+from footfall_analyzer.store.server import NUMBERS_PER_PARAMETER
 from footfall_collector.queues.brokers import Message
-
-_DIGESTS_PER_QUERY = 5000  # A server takes a parameter of at most 128 KiB.
 
 
 class Receipts:
@@ -52,7 +51,7 @@ class Receipts:
     def _open(self, digests: set[int]) -> defaultdict[int, list[int]]:
         """The open receipts of each digest, the latest last."""
         found = defaultdict(list)
-        for some in batched(digests, _DIGESTS_PER_QUERY, strict=False):
+        for some in batched(digests, NUMBERS_PER_PARAMETER, strict=False):
             for digest, id in self._store.query(sql_beside(__file__, "open_receipts"), {"digests": list(some)}).rows:
                 found[digest].append(id)
         return found

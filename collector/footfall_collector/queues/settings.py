@@ -8,8 +8,8 @@ from typing import Annotated
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.config import Config, Name, Table, described, named_tables
 from footfall_analyzer.variables import expanded_url
+from footfall_collector.endpoints import Endpoint, Tls, parse_endpoint
 from footfall_collector.queues.brokers import DRIVERS
-from footfall_collector.ship.endpoints import Endpoint, Tls, parse_endpoint
 
 
 class Queue(Table, frozen=True):

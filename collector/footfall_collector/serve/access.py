@@ -5,11 +5,11 @@ import re
 import time
 from enum import Enum, auto
 from hashlib import sha256
-from ipaddress import ip_address
 
 from starlette.requests import Request
 
 from footfall_agent.errors import UsageError
+from footfall_collector.endpoints import is_loopback
 from footfall_collector.serve.rate import RateLimit
 from footfall_collector.serve.refusals import Refusal
 from footfall_collector.serve.settings import Sender, Serve, with_tokens
@@ -32,13 +32,6 @@ class Right(Enum):
     SIGN_IN = auto()
     """Like READ, before there is a token to show."""
     READ = auto()
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 class Access:

@@ -18,10 +18,10 @@ from footfall_collector.serve import signin
 from footfall_collector.serve.access import ANYBODY, Access, Right
 from footfall_collector.serve.bodies import Allowance, Budget
 from footfall_collector.serve.health import Health
-from footfall_collector.serve.losses import Rejections
 from footfall_collector.serve.metrics import Metrics
 from footfall_collector.serve.receiving import Receiver
 from footfall_collector.serve.refusals import Refusal
+from footfall_collector.serve.rejections import Rejections
 from footfall_collector.serve.settings import Sender
 
 _GET, _POST = ("GET", "HEAD"), ("POST", "OPTIONS")

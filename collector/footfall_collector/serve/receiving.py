@@ -24,9 +24,9 @@ from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.serve.batching import Batcher
 from footfall_collector.serve.bodies import Allowance
-from footfall_collector.serve.losses import Rejections
 from footfall_collector.serve.metrics import Metrics
 from footfall_collector.serve.refusals import JSON, PROTOBUF, Refusal, media_type
+from footfall_collector.serve.rejections import Rejections
 from footfall_collector.serve.settings import Sender
 from footfall_collector.serve.spools import decode_chunk
 

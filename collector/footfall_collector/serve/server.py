@@ -1,12 +1,10 @@
 """Starts the server, and the work that it does on the side."""
 
 import resource
-import signal
 import socket
 import ssl
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,13 +16,14 @@ from footfall_analyzer.config import Config, convert, read_config
 from footfall_analyzer.dashboard import create_app
 from footfall_analyzer.store import open_store
 from footfall_analyzer.workspace import Workspace, workspace_on
-from footfall_collector.logs import configure_logging
+from footfall_collector.logging_setup import configure_logging
 from footfall_collector.serve.access import Access
 from footfall_collector.serve.app import Application
 from footfall_collector.serve.connections import Connection
 from footfall_collector.serve.jobs import Job, running
 from footfall_collector.serve.settings import SERVE, Serve
 from footfall_collector.serve.upkeep import upkeep_jobs
+from footfall_collector.signals import stopped_by
 
 _BACKLOG = 4096
 _GRACE_SECONDS = 10
@@ -81,7 +80,8 @@ def serve(
         )
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
         url = f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}"
-        with _stopping_on_signals(server), running(periodic_jobs(workspace, application), application.metrics):
+        # Uvicorn raises a signal again once it has stopped, which would end the process with the store still open.
+        with stopped_by(server.handle_exit), running(periodic_jobs(workspace, application), application.metrics):
             log.info("listening", url=url)
             on_ready(url)
             server.run([listener])
@@ -131,15 +131,3 @@ def _listener(settings: Serve) -> socket.socket:
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
         raise FootfallError(f"cannot listen on {settings.host} port {settings.port}: {cause}") from None
-
-
-@contextmanager
-def _stopping_on_signals(server: uvicorn.Server) -> Iterator[None]:
-    """Uvicorn raises a signal again once it has stopped, which would end the process with the store still open."""
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, server.handle_exit) for number in signals}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

@@ -8,6 +8,7 @@ import msgspec
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Name, Section, Table, described
+from footfall_analyzer.variables import expanded_token
 
 MIN_TOKEN_LENGTH = 16
 
@@ -74,12 +75,10 @@ def with_tokens(settings: Serve) -> Serve:
 
 
 def _token(written: str, place: str) -> str:
-    token = written
-    if variable := re.fullmatch(r"\$\{(\w+)}", written):
-        if variable[1] not in os.environ:
-            raise UsageError(f"{place}: the environment has no {variable[1]}")
-        token = os.environ[variable[1]]
-    token = token.strip()
+    try:
+        token = expanded_token(written).strip()
+    except ValueError as error:
+        raise UsageError(f"{place}: {error}") from None
     if len(token) < MIN_TOKEN_LENGTH or not re.fullmatch("[!-~]+", token):
         raise UsageError(
             f"{place}: a token needs at least {MIN_TOKEN_LENGTH} characters of ASCII, with no spaces;"

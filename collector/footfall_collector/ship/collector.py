@@ -14,8 +14,8 @@ from urllib.error import URLError
 
 from footfall_agent.errors import UsageError
 from footfall_agent.spool.chunks import CONTENT_TYPE, Chunk
-from footfall_collector.ship.endpoints import Endpoint
-from footfall_collector.ship.retries import DeliveryError, Refused, Rejected, Unreachable, connection_failure
+from footfall_collector.endpoints import Endpoint
+from footfall_collector.retries import DeliveryError, Refused, Rejected, Unreachable, connection_failure
 
 TOKEN_VARIABLE = "FOOTFALL_SEND_TOKEN"
 CONTACT_TIMEOUT = 10

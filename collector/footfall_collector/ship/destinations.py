@@ -5,9 +5,9 @@ from typing import Protocol
 
 from footfall_agent.errors import UsageError
 from footfall_agent.spool.chunks import Chunk
+from footfall_collector.endpoints import Endpoint, Tls, parse_endpoint
 from footfall_collector.queues.brokers import DRIVERS
 from footfall_collector.ship.collector import Collector
-from footfall_collector.ship.endpoints import Endpoint, Tls, parse_endpoint
 from footfall_collector.ship.queue import Queue
 
 

@@ -19,10 +19,10 @@ from requests.utils import get_environ_proxies
 
 from footfall_agent.errors import UsageError
 from footfall_agent.spool.chunks import Chunk
+from footfall_collector.endpoints import Endpoint, Tls, parse_endpoint
+from footfall_collector.retries import DeliveryError, Refused, Rejected, connection_failure
 from footfall_collector.ship.collector import CONTACT_TIMEOUT, Reply
-from footfall_collector.ship.endpoints import Endpoint, Tls, parse_endpoint
 from footfall_collector.ship.otlp_spans import Converter
-from footfall_collector.ship.retries import DeliveryError, Refused, Rejected, connection_failure
 
 TRACES = "/v1/traces"
 MAX_BATCH_SPANS = 2048

@@ -17,7 +17,7 @@ from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 from footfall_agent import pseudonyms
 from footfall_agent.spool.chunks import Chunk, Span
 from footfall_analyzer.spooled_browsers import with_browsers
-from footfall_collector.ship.retries import OtherKey
+from footfall_collector.retries import OtherKey
 
 _SCOPE = InstrumentationScope("footfall")
 _SAMPLED = TraceFlags(TraceFlags.SAMPLED)

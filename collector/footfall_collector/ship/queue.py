@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.layout import END
+from footfall_collector.endpoints import Endpoint
 from footfall_collector.queues.brokers import Writer, driver_for
-from footfall_collector.ship.endpoints import Endpoint
-from footfall_collector.ship.retries import DeliveryError
+from footfall_collector.retries import DeliveryError
 
 MAX_MESSAGE_BYTES = 900_000  # Kafka takes 1 MiB by default, and RabbitMQ 16.
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import structlog
 
 from footfall_agent.spool.chunks import Chunk
-from footfall_agent.spool.reader import Pending, Spool
+from footfall_agent.spool.reader import Pending, Spool, in_batches
 from footfall_analyzer.source.unimported import Unimported
+from footfall_collector.retries import Backoff, DeliveryError, OtherKey, Refused, Rejected, Unreachable
 from footfall_collector.ship.destinations import Destination
-from footfall_collector.ship.retries import DeliveryError, OtherKey, Refused, Rejected, Unreachable, pause
 
 INTERVAL = 1.0
 REST = 60.0  # Until an idle process's next sign of life, or the next try with a chunk that was rejected.
@@ -55,20 +55,19 @@ class Shipper:
         self._stop = stop
         self._without_users = without_users
         self._chunks = 0
-        self._failures = 0
+        self._backoff = Backoff()
         self._started = 0.0
         self._tried: dict[Path, float] = {}
         self._kept: dict[Path, DeliveryError] = {}
 
     def once(self, patience: float) -> None:
         """Ship what is there now. Gives up after `patience` seconds of failures in a row."""
-        since = time.monotonic()
         while not self._stop.is_set():
             try:
                 self._ship()
             except Unreachable as error:
-                since = since if self._failures else time.monotonic()
-                if time.monotonic() + (seconds := self._pause(error)) > since + patience:
+                seconds = self._backoff.failed(error)
+                if self._backoff.would_outlast(patience, seconds):
                     raise Unreachable(f"{error}; what was not acknowledged stays in the spool") from None
                 self._stop.wait(seconds)
             else:
@@ -85,7 +84,7 @@ class Shipper:
             except DeliveryError as error:
                 if isinstance(error, Refused) and not self._chunks:
                     raise
-                seconds = self._pause(error)
+                seconds = self._backoff.failed(error)
                 log.warning("nothing was shipped; the spool is kept", reason=str(error), retry_in=round(seconds, 1))
             else:
                 if not self._chunks and not is_last:
@@ -100,10 +99,6 @@ class Shipper:
         for destination in self._destinations:
             destination.close()
 
-    def _pause(self, error: DeliveryError) -> float:
-        self._failures += 1
-        return max(pause(self._failures), error.retry_after if isinstance(error, Unreachable) else 0)
-
     def _raise_for_kept(self) -> None:
         for error in self._kept.values():
             raise type(error)(f"the spool keeps what was not taken. {error}")
@@ -116,7 +111,8 @@ class Shipper:
         self._tried = {path: moment for path, moment in self._tried.items() if moment > self._started - REST}
         self._kept = {path: error for path, error in self._kept.items() if path in self._tried}
         with self.spool.draining() as pending:
-            for group in _groups(map(self._prepared, filter(self._is_due, pending))):
+            due = map(self._prepared, filter(self._is_due, pending))
+            for group in in_batches(due, GROUP_CHUNKS, GROUP_BYTES):
                 self._deliver(group)
                 if self._stop.is_set() and not to_the_end:
                     return
@@ -147,7 +143,7 @@ class Shipper:
                 self._tried[item.path] = time.monotonic()
                 self.spans += item.chunk.span_count
                 self._chunks += 1
-                self._failures = 0
+                self._backoff.succeeded()
         for path, found in errors.items():
             if passing := [error.retry_after for error in found if isinstance(error, Unreachable)]:
                 raise Unreachable("; ".join(map(str, found)), min(passing))
@@ -159,17 +155,6 @@ class Shipper:
         if self._destinations[0] is not destination:
             log.warning("failed over", to=str(destination.endpoint), reason=str(reason))
             self._destinations.sort(key=lambda other: other is not destination)
-
-
-def _groups(pending: Iterator[Pending]) -> Iterator[list[Pending]]:
-    group: list[Pending] = []
-    for item in pending:
-        group.append(item)
-        if len(group) == GROUP_CHUNKS or sum(len(each.chunk.records) for each in group) >= GROUP_BYTES:
-            yield group
-            group = []
-    if group:
-        yield group
 
 
 def _offer(destination: Destination, group: list[Pending]) -> Iterator[tuple[Pending, DeliveryError | None]]:

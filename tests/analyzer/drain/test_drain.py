@@ -11,9 +11,10 @@ from dataclasses import replace
 import pytest
 
 from footfall_agent.errors import FootfallError
+from footfall_agent.spool.chunks import Chunk
 from footfall_agent.spool.layout import END
 from footfall_agent.spool.reader import Pending, Spool
-from footfall_analyzer.drain import drain, store_received
+from footfall_analyzer.drain import drain, store_chunks
 from tests.agent.hosting import Host
 
 POINTCUTS = """
@@ -120,7 +121,7 @@ def test_received_chunks_count_once_and_a_damaged_record_costs_only_itself(host,
     not_a_time = b"S" + struct.pack("<ddQQQ", float("nan"), 1e300, 1, 0, 1) + b"0\xff\xff\xffname\xff\xff1.0"
     junk = END.join([b"S", b"S" + b"\xff" * 98, not_a_time, b""])
     wire = bytes(replace(chunk, records=junk + chunk.records))
-    store_received(store, [wire, wire])
+    store_chunks(store, [Chunk.parse(wire), Chunk.parse(wire)])
     assert rows(store, "SELECT name, count() FROM events GROUP BY name") == [("app:idle", 3)]
 
 
@@ -128,7 +129,7 @@ def test_received_chunks_count_once_and_a_damaged_record_costs_only_itself(host,
     "process",
     [[], {"clock": "now"}, {"since": 1e300}, {"service": 1}, {"service": "\ud800"}, {"features": {"a": 1}}, {"new": 1}],
 )
-def test_a_chunk_with_a_header_that_no_agent_wrote_is_refused(store, process):
+def test_a_chunk_with_a_header_that_no_agent_wrote_is_refused(process):
     header = json.dumps({"process": process, "losses": []}).encode()
     with pytest.raises(FootfallError, match="damaged"):
-        store_received(store, [struct.pack("<14sHII", b"footfall chunk", 1, zlib.crc32(header), len(header)) + header])
+        Chunk.parse(struct.pack("<14sHII", b"footfall chunk", 1, zlib.crc32(header), len(header)) + header)

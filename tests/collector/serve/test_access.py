@@ -125,7 +125,7 @@ def test_other_sites_can_neither_read_nor_write_a_local_server(project):
         (Serve(proxy=True, sender=(Sender(token=SEND),)), "behind a proxy, so it needs a token for readers"),
         (Serve(read_token=READ, sender=(Sender(token=READ),)), "two of the tokens are the same"),
         (Serve(sender=(Sender(token="short"),)), "sender #1: a token needs at least 16"),
-        (Serve(read_token="${NO_SUCH_TOKEN}"), "has no NO_SUCH_TOKEN"),
+        (Serve(read_token="${NO_SUCH_TOKEN}"), "NO_SUCH_TOKEN is not set"),
     ],
 )
 def test_unsafe_settings_are_refused(settings, message):

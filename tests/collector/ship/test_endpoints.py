@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from footfall_agent.errors import UsageError
+from footfall_collector.endpoints import Tls, parse_endpoint
 from footfall_collector.ship.destinations import destinations
-from footfall_collector.ship.endpoints import Tls, parse_endpoint
 
 SCHEMES = ["http", "amqp", "kafka"]
 TAILS = ["", "/", "/topic", "/?queue=q", "?queue=q"]

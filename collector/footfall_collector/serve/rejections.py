@@ -5,10 +5,9 @@ import threading
 from collections import Counter
 from datetime import UTC, datetime
 
+from footfall_analyzer.events.losses import LossRow, write_losses
 from footfall_analyzer.store import Store
 from footfall_collector.serve.metrics import Metrics
-
-_COLUMNS = ("source", "customer", "reason", "id", "count", "kind", "origin", "time")
 
 
 class Rejections:
@@ -20,7 +19,7 @@ class Rejections:
         self._counting = threading.Lock()
         self._storing = threading.Lock()
         self._counts: Counter[tuple[str, str, str, int]] = Counter()
-        self._unstored: list[tuple[object, ...]] = []
+        self._unstored: list[LossRow] = []
 
     def add(self, source: str, customer: str, reason: str, count: int = 1, subject: int = 0) -> None:
         """A `subject` is counted once, however often it is rejected."""
@@ -36,9 +35,16 @@ class Rejections:
                     counts, self._counts = self._counts, Counter()
                 report, now = int.from_bytes(os.urandom(8)), datetime.now(UTC)
                 self._unstored = [
-                    (*cause, subject or report, 1 if subject else count, "rejected", "serve", now)
-                    for (*cause, subject), count in counts.items()
+                    LossRow(
+                        source=source,
+                        customer=customer,
+                        reason=reason,
+                        origin="serve",
+                        id=subject or report,
+                        time=now,
+                        count=1 if subject else count,
+                    )
+                    for (source, customer, reason, subject), count in counts.items()
                 ]
-            if self._unstored:
-                self._store.insert("losses", _COLUMNS, self._unstored)
-                self._unstored = []
+            write_losses(self._store, self._unstored)
+            self._unstored = []

@@ -4,6 +4,7 @@ import ssl
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
@@ -63,7 +64,7 @@ class Endpoint:
 
     @property
     def is_loopback(self) -> bool:
-        return self.url.hostname in ("localhost", "127.0.0.1", "::1")
+        return is_loopback(self.url.hostname or "")
 
     @cached_property
     def options(self) -> dict[str, str]:
@@ -84,6 +85,13 @@ class Endpoint:
 
 
 _SECRET_OPTIONS = ("password", "secret", "token", "key")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
 
 
 def parse_endpoint(text: str, schemes: Collection[str], tls: Tls, place: str) -> Endpoint:

@@ -2,11 +2,10 @@
 
 import random
 import re
-import signal
-import threading
+import time
 
 from footfall_agent.errors import FootfallError
-from footfall_collector.ship.endpoints import Endpoint
+from footfall_collector.endpoints import Endpoint
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 30.0
@@ -47,20 +46,24 @@ def connection_failure(endpoint: Endpoint, problem: object) -> DeliveryError:
     return (Refused if is_lasting else Unreachable)(endpoint.explain(problem))
 
 
-def pause(failures: int) -> float:
-    """Seconds to wait after so many failures in a row. Chance keeps a fleet from coming back all at once."""
-    return min(FIRST_PAUSE * 2.0 ** min(failures - 1, 16), LONGEST_PAUSE) * random.uniform(0.5, 1)
+class Backoff:
+    """The failures in a row of one task."""
 
+    def __init__(self) -> None:
+        self._failures = 0
+        self._since = 0.0
 
-def stop_signal() -> threading.Event:
-    """An event that SIGTERM or SIGINT sets, so that the work in hand can be finished. A second signal kills."""
-    stop = threading.Event()
+    def succeeded(self) -> None:
+        self._failures = 0
 
-    def handle(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        # The interrupted code may hold the event's lock, so another thread has to take it.
-        threading.Thread(target=stop.set).start()
+    def failed(self, error: Exception) -> float:
+        """The seconds to wait. Chance keeps a fleet from coming back all at once."""
+        if not self._failures:
+            self._since = time.monotonic()
+        seconds = min(FIRST_PAUSE * 2.0 ** min(self._failures, 16), LONGEST_PAUSE) * random.uniform(0.5, 1)
+        self._failures += 1
+        return max(seconds, error.retry_after if isinstance(error, Unreachable) else 0)
 
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, handle)
-    return stop
+    def would_outlast(self, patience: float, seconds: float) -> bool:
+        """Whether after such a wait the failures would have gone on for more than `patience` seconds."""
+        return time.monotonic() + seconds > self._since + patience

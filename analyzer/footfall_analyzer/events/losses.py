@@ -1,0 +1,27 @@
+"""What did not become an event, or became one without all its attributes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct, structs
+
+from footfall_analyzer.store import Store
+
+
+class LossRow(Struct, frozen=True, kw_only=True):
+    """A row of `losses`. Writing one again, with the same `id`, replaces its count."""
+
+    source: str
+    service: str = ""
+    customer: str
+    kind: str = "rejected"
+    reason: str
+    origin: str
+    id: int
+    time: datetime
+    count: int
+
+
+def write_losses(store: Store, losses: Sequence[LossRow]) -> None:
+    if losses:
+        store.insert("losses", LossRow.__struct_fields__, list(map(structs.astuple, losses)))
