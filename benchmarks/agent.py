@@ -11,12 +11,12 @@ import shutil
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from benchmarks.timing import best_of
 from footfall_agent.spool.reader import Spool
 from tests.project import FOOTFALL, Project
 
@@ -167,10 +167,10 @@ def compare(project: Project, peers: str, scale: float) -> None:
     ours = under_footfall(project, SEARCH + CAPTURE, int(1e6 * scale))
     print("| A delivered span with one attribute | µs | Times Footfall's |\n|---|---|---|")
     print(f"| Footfall | {ours:.2f} | 1 |")
-    project.env["FOOTFALL_SPOOL"] = "write"
-    written = under_footfall(project, SEARCH + CAPTURE, int(3e5 * scale))
+    project.env["FOOTFALL_SPOOL"] = "map"
+    mapped = under_footfall(project, SEARCH + CAPTURE, int(3e5 * scale))
     del project.env["FOOTFALL_SPOOL"]
-    print(f"| Footfall, where it cannot map a file | {written:.2f} | {written / ours:.1f} |")
+    print(f"| Footfall, with `FOOTFALL_SPOOL=map` | {mapped:.2f} | {mapped / ours:.1f} |")
     with sink() as url:
         project.env |= QUIET_PEERS | {"OTEL_EXPORTER_OTLP_ENDPOINT": url, "DD_TRACE_AGENT_URL": url}
         for peer, setup in PEERS.items():
@@ -179,12 +179,7 @@ def compare(project: Project, peers: str, scale: float) -> None:
 
 
 def start_up_ms(project: Project, *command: str) -> float:
-    def once() -> float:
-        started = time.perf_counter()
-        project.call(*command).check_returncode()
-        return time.perf_counter() - started
-
-    return 1000 * min(once() for _ in range(15))
+    return 1000 * best_of(15, lambda: project.call(*command).check_returncode())[0]
 
 
 def main() -> None:

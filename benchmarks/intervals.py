@@ -3,8 +3,6 @@
 import argparse
 import math
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +10,7 @@ from typing import Any
 import duckdb
 
 from benchmarks.questions_store import CONFIG, fill
+from benchmarks.timing import best_of
 from footfall_analyzer.questions import Request, ask, prepare
 from footfall_analyzer.store import Store
 from footfall_analyzer.workspace import open_workspace
@@ -66,15 +65,6 @@ PEER = {
 }
 
 
-def best_of_three[T](work: Callable[[], T]) -> tuple[float, T]:
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        outcome = work()
-        times.append(time.perf_counter() - started)
-    return min(times), outcome
-
-
 def in_duckdb(store: Store, folder: Path) -> duckdb.DuckDBPyConnection:
     store.execute(_EXPORT, {"path": str(folder / "events.parquet")})
     peer = duckdb.connect(folder / "events.duckdb", config={"autoinstall_known_extensions": False})
@@ -101,8 +91,8 @@ def main() -> None:
             print("| Question | Footfall | DuckDB | Ratio |\n|---|---|---|---|")
             with in_duckdb(workspace.store, folder) as peer:
                 for question, sql in PEER.items():
-                    ours, answer = best_of_three(partial(ask, workspace, Request(question, {"interval": "tab"})))
-                    theirs, rows = best_of_three(lambda sql=sql: peer.execute(_PAIRED + sql).fetchall())
+                    ours, answer = best_of(3, partial(ask, workspace, Request(question, {"interval": "tab"})))
+                    theirs, rows = best_of(3, lambda sql=sql: peer.execute(_PAIRED + sql).fetchall())
                     for our_row, their_row in zip(answer.rows, rows, strict=True):
                         assert all(map(agree, our_row, their_row, strict=True)), (our_row, their_row)
                     print(f"| {question} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |", flush=True)

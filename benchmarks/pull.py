@@ -12,8 +12,8 @@ from pathlib import Path
 
 from sqlalchemy import NullPool, create_engine
 
-from benchmarks.intervals import best_of_three
 from benchmarks.logs import FOOTFALL, run
+from benchmarks.timing import best_of
 from footfall_analyzer.questions import Request, ask
 from footfall_analyzer.workspace import open_workspace
 
@@ -70,7 +70,7 @@ def main() -> None:
             with open_workspace(folder / "footfall.toml", folder / ".footfall") as workspace:
                 assert workspace.store.query("SELECT count() FROM settings").rows == [(values,)]
                 requests = Request("setting", {"name": "compact"}), Request("setups")
-                times += (best_of_three(partial(ask, workspace, request))[0] for request in requests)
+                times += (best_of(3, partial(ask, workspace, request))[0] for request in requests)
             cells += (f"{seconds:.2f} s" for seconds in times)
         print(f"| {databases} | {values:,} | {' | '.join(cells)} |", flush=True)
 

@@ -10,15 +10,16 @@ import resource
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks.questions_peer import CASES
+from benchmarks.timing import best_of
 
 EVENTS = 100_000_000
+RUNS = 2  # Neither side keeps an answer, but Footfall keeps the counts in its basis, as a server does.
 
 type Timed = dict[str, tuple[float, list[tuple[Any, ...]]]]
 
@@ -65,7 +66,7 @@ def time_footfall(folder: Path, names: list[str]) -> tuple[Timed, int]:
     timed = {}
     with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
         for name in names:
-            seconds, answer = _best(partial(ask, workspace, Request(name, CASES[name].parameters)))
+            seconds, answer = best_of(RUNS, partial(ask, workspace, Request(name, CASES[name].parameters)))
             columns = CASES[name].columns.split()
             timed[name] = seconds, [tuple(row[column] for column in columns) for row in answer.result.records()]
     return timed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -79,18 +80,8 @@ def time_duckdb(folder: Path, names: list[str]) -> tuple[Timed, int]:
             columns = "* REPLACE (make_timestamp(epoch_us(time)) AS time)" if table == "events" else "*"
             database.execute(f"CREATE TABLE {table} AS SELECT {columns} FROM '{folder}/{table}.parquet'")
         database.execute("CHECKPOINT")
-        timed = {name: _best(lambda name=name: database.execute(CASES[name].sql).fetchall()) for name in names}
+        timed = {name: best_of(RUNS, lambda name=name: database.execute(CASES[name].sql).fetchall()) for name in names}
     return timed, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def _best[T](run: Callable[[], T]) -> tuple[float, T]:
-    """The better of two runs. Neither keeps an answer, but Footfall keeps the counts in its basis, as a server does."""
-    times = []
-    for _ in range(2):
-        start = time.perf_counter()
-        result = run()
-        times.append(time.perf_counter() - start)
-    return min(times), result
 
 
 def _agree(ours: list[tuple[Any, ...]], theirs: list[tuple[Any, ...]], width: int) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.clickhouse import ClickHouse, cluster
-from tests.project import Project
+from tests.project import Project, need
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -49,3 +49,12 @@ def any_store(request, project):
         project.env["FOOTFALL_CLICKHOUSE_URL"] = url
     with Store(project.home, url) as store:
         yield store
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = need("chromium")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
+        yield browser

@@ -66,11 +66,3 @@ def _announced_url(process, log):
                 return json.loads(line)["url"]
         time.sleep(0.02)
     raise AssertionError(f"serve exited with status {process.returncode}")
-
-
-def eventually(condition, seconds=60):
-    """Wait until a condition holds."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.05)

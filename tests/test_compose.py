@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import yaml
@@ -11,16 +10,10 @@ import yaml
 from footfall_analyzer.store import Store
 from tests.clickhouse import free_port
 from tests.project import REPOSITORY
+from tests.waiting import eventually
 
 COMPOSE = (REPOSITORY / "docker-compose.yml").read_text()
 SECRETS = {"FOOTFALL_KEY": "k" * 32, "FOOTFALL_READ_TOKEN": "r" * 16, "FOOTFALL_SEND_TOKEN": "s" * 16}
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
 
 
 def test_no_secret_has_a_default():

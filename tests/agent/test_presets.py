@@ -9,7 +9,7 @@ import pytest
 from footfall_analyzer.spooled_browsers import with_browsers
 from tests.agent.hosting import as_root
 from tests.agent.servers import gunicorn, serving, uvicorn
-from tests.serving import eventually
+from tests.waiting import eventually
 
 USERS = ("annika", "bo", "cas")
 

@@ -10,7 +10,8 @@ import pytest
 
 from tests.clickhouse import free_port
 from tests.faults.load import Hosts, Log, dropped, stored
-from tests.serving import Server, eventually
+from tests.serving import Server
+from tests.waiting import eventually
 
 # A limit on the size of files makes writes fail half-way, as when another program takes the last room during one.
 CUT_SHORT = """

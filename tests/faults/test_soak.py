@@ -25,7 +25,8 @@ from tests.faults.disks import machine_with_disk
 from tests.faults.load import Hosts, Log, dropped, stored
 from tests.faults.vitals import Vitals
 from tests.project import Project
-from tests.serving import eventually, serving
+from tests.serving import serving
+from tests.waiting import eventually
 
 SECONDS = float(os.environ.get("FOOTFALL_FAULT_SECONDS", "5"))
 SEED = int(os.environ.get("FOOTFALL_FAULT_SEED", "1"))
@@ -124,7 +125,7 @@ class Soak:
             return set(self.server.query("SELECT source, max(time) FROM event_rows GROUP BY source").rows)
 
         before = latest()
-        eventually(lambda: len(latest() - before) == 2, 120)
+        eventually(lambda: len(latest() - before) == 2)
 
     def _revive(self):
         """Nothing may end by itself, but for a command that finds no ClickHouse, or no room, when it starts."""

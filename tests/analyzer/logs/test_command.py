@@ -2,7 +2,6 @@ import gzip
 import os
 import pty
 import subprocess
-import time
 from contextlib import suppress
 
 import pytest
@@ -10,18 +9,12 @@ import pytest
 from footfall_analyzer.config import read_config
 from footfall_analyzer.logs.check import check_logs
 from tests.analyzer.logs.folder import Logs, line, opens, table
+from tests.waiting import eventually
 
 
 @pytest.fixture
 def logs(project, store):
     return Logs(store, project.root)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_every_kind_of_store_follows_rotation_and_a_changed_rule(project, any_store):

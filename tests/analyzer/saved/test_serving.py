@@ -1,5 +1,3 @@
-import time
-
 from footfall_analyzer.config import Config
 from footfall_analyzer.saved import list_runs
 from footfall_analyzer.workspace import workspace_on
@@ -9,6 +7,7 @@ from footfall_collector.serve.server import periodic_jobs
 from footfall_collector.serve.settings import Serve
 from tests.analyzer.databases.vendor import COMPACT, FOUND, customer_database, stored
 from tests.serving import serving
+from tests.waiting import eventually
 
 SCHEDULES = """
 [[schedule]]
@@ -29,9 +28,7 @@ def test_the_server_saves_on_schedule_and_pulls_after_an_event(project, store):
     project.write("footfall.toml", FOUND + COMPACT + SCHEDULES)
     with serving(project) as server:
         assert server.http("/v1/events", {"name": "settings.save", "customer": "bolt"}).status < 300
-        deadline = time.monotonic() + 60
-        while not (stored(store) and list_runs(store)) and time.monotonic() < deadline:
-            time.sleep(0.2)
+        eventually(lambda: stored(store) and list_runs(store))
         assert stored(store, "customer, value") == [("bolt", "on")]
         assert [(run.schedule, run.status) for run in list_runs(store)] == [("yearly", "ok")]
 

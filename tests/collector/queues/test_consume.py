@@ -7,7 +7,7 @@ import pytest
 from tests.clickhouse import ClickHouse, free_port
 from tests.collector.queues.brokers import PASSWORD, Relay
 from tests.collector.ship.hosts import KEY, chunks, shop, spooled
-from tests.collector.ship.stand_in import eventually
+from tests.waiting import eventually
 
 VIEW = {"name": "view", "user": "annika", "customer": "acme", "properties": {"page": "home"}}
 LOG = r"""

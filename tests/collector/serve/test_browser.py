@@ -5,10 +5,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.project import need
-from tests.serving import eventually, serving
+from tests.serving import serving
+from tests.waiting import eventually
 
 READ, PUBLIC = "read-0123456789abcdef", "public-0123456789abcdef"
 WATCH = (
@@ -32,13 +31,6 @@ def server(module_project, site):
     module_project.write("footfall.toml", f"[serve]\n{settings}")
     with serving(module_project) as server:
         yield server
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    program = need("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser
 
 
 @pytest.fixture

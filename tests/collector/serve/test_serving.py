@@ -15,7 +15,8 @@ from footfall_collector.serve.jobs import Job, running
 from footfall_collector.serve.metrics import Metrics
 from tests.clickhouse import ClickHouse
 from tests.collector.serve.samples import chunk, export, span
-from tests.serving import eventually, serving
+from tests.serving import serving
+from tests.waiting import eventually
 
 
 def test_a_chunk_sent_twice_counts_once(server, stored, module_project):

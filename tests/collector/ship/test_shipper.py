@@ -7,8 +7,9 @@ import pytest
 from footfall_agent.spool.reader import Spool
 from tests.clickhouse import free_port
 from tests.collector.ship.hosts import KEY, chunks, shop, spooled
-from tests.collector.ship.stand_in import StandIn, eventually
+from tests.collector.ship.stand_in import StandIn
 from tests.serving import serving
+from tests.waiting import eventually
 
 OTHER_KEY = "77" * 32
 TEXT = {"Content-Type": "text/plain"}
