@@ -39,7 +39,7 @@ class Agent:
         config = configs.load(settings["FOOTFALL_POINTCUTS"], home)
         self.config = config = config.replace(customer=settings.get("FOOTFALL_CUSTOMER") or config.customer)
         self._complaints = ["pointcuts.toml has problems: run `footfall check`"] if config.problems else []
-        self._folder = Folder(home, config.spool_bytes, may_map=settings.get("FOOTFALL_SPOOL") != "write")
+        self._folder = Folder(home, config.spool_bytes, may_map=settings.get("FOOTFALL_SPOOL") == "map")
         self._recorder = Recorder(config, key, self._folder, _process(config, key))
         self.out = self._recorder.out
         self._probes = Probes(self._recorder)

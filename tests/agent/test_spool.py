@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from footfall_agent.errors import FootfallError
 from footfall_agent.spool.chunks import Chunk, Process
 from footfall_agent.spool.layout import END
-from tests.agent.hosting import EVERYTHING, as_root
+from tests.agent.hosting import EVERYTHING, Host, as_root
 
 WORK = "def work(n=0): pass"
 FULL = "the spool was full or could not be written"
@@ -91,6 +91,16 @@ def test_the_host_outlives_what_an_operator_does_to_the_spool(host, harm):
         step(process, 500)
     assert process.returncode == 0
     assert host.counts() == {"app:work": 500}
+
+
+def test_by_default_a_busy_host_outlives_the_truncation_of_its_spool(project):
+    host = Host(project)
+    with stepping(host) as process:
+        step(process, 10)
+        print(300_000, file=process.stdin, flush=True)
+        subprocess.run("for _ in $(seq 100); do truncate -cs 0 spool/*.part; done", shell=True, cwd=project.home)
+        assert process.stdout.readline() == "\n"
+    assert process.returncode == 0
 
 
 @pytest.mark.parametrize("limit", ["RLIMIT_FSIZE, (4096, 4096)", "RLIMIT_FSIZE, (0, 0)", "RLIMIT_NOFILE, (3, 3)"])

@@ -7,11 +7,13 @@ import fcntl
 import mmap
 import posix
 import sys
-from posix import close, fstat, major, minor, pwrite, write
+from os import SEEK_CUR
+from posix import close, fstat, major, minor, pread, pwrite
 from resource import RLIM_INFINITY, RLIMIT_FSIZE, RLIMIT_NOFILE, getrlimit
 
 from footfall_agent.faults import pass_on_hosts
-from footfall_agent.spool.layout import DROPS_AT
+from footfall_agent.spool.layout import DROPS_AT, PART_MAGIC
+from footfall_agent.spool.libc import lseek, write
 
 # On these, space that is allocated stays allocated. One that copies on write, or a network, can fail a page later.
 _STEADY_FILESYSTEMS = (b"ext4", b"xfs", b"tmpfs")
@@ -53,7 +55,7 @@ class Descriptor:
 
 
 class MappedPart:
-    """Appending is a copy in memory: no system call, no descriptor, and no release of the interpreter's lock."""
+    """Appending is a copy in memory. It is used only on request: if the file is truncated, the host gets SIGBUS."""
 
     def __init__(self, file: Descriptor, size: int) -> None:
         posix.posix_fallocate(file.number, 0, size)
@@ -65,40 +67,48 @@ class MappedPart:
         page = min(self._map.tell(), len(self._map) - 1) & -mmap.PAGESIZE
         self._map.madvise(_MADV_POPULATE_WRITE, page, 2 * mmap.PAGESIZE)
 
+    def is_intact(self) -> bool:
+        """`verify` has seen to that."""
+        return True
+
     def set_drops(self, packed: bytes) -> None:
         self._map.madvise(_MADV_POPULATE_WRITE, 0, mmap.PAGESIZE)
         self._map[DROPS_AT : DROPS_AT + len(packed)] = packed
 
 
 class WrittenPart:
-    """Appending is a system call. For wherever a mapped page might turn out to have no disk behind it."""
+    """Appending is a system call, which can fail but cannot harm the host."""
 
     def __init__(self, file: Descriptor, size: int) -> None:
         file.move_aside()
         self._file = file
         self._size = size
-        self._used = 0
+        self._used = self._written = 0
 
     def append(self, record: bytes) -> None:
-        self._used = used = self._used + len(record)
-        if used > self._size or used > largest_file():
-            raise Full
-        try:
-            written = write(self._file.number, record)
-        except OSError as error:
-            pass_on_hosts(error)
-            written = 0
-        if written < len(record):
+        length = len(record)
+        self._used = used = self._used + length
+        if (
+            used > self._size
+            or 0 <= getrlimit(RLIMIT_FSIZE)[0] < used
+            or write(self._file.number, record, length) < length
+        ):
             self._size = 0
             raise Full
+        self._written += length
 
     def verify(self) -> None:
-        """Raises OSError if the descriptor is no longer ours, or the file was emptied."""
-        if not (status := self._file.status()) or (self._used and not status.st_size):
+        """Raises OSError if a daemon has given our number to a file of its own, which will be at another position."""
+        if not self._written <= lseek(self._file.number, 0, SEEK_CUR) <= min(self._used, self._size):
             raise OSError
 
+    def is_intact(self) -> bool:
+        """Whether it is still ours, and nobody has emptied it."""
+        return bool(self._file.status()) and pread(self._file.number, len(PART_MAGIC), 0) == PART_MAGIC
+
     def set_drops(self, packed: bytes) -> None:
-        self.verify()
+        if not self.is_intact():
+            raise OSError
         if largest_file() >= DROPS_AT + len(packed):
             pwrite(self._file.number, packed, DROPS_AT)
 

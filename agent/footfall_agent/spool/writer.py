@@ -99,7 +99,7 @@ class Writer:
             if part:
                 try:
                     part.verify()
-                    if now < self._inspect_at or self._is_current(now):
+                    if now < self._inspect_at or (part.is_intact() and self._is_current(now)):
                         part.append(record)
                         break
                 except (OSError, ValueError) as error:
