@@ -24,7 +24,7 @@ benchmarks: .venv/dev
 	$(BIN)/python -m benchmarks --peers .venv/peers/bin/python
 
 soak: .venv/dev
-	FOOTFALL_FAULT_SECONDS=1200 $(BIN)/pytest tests/faults/test_soak.py --capture=no
+	FOOTFALL_FAULT_SECONDS=1200 $(BIN)/pytest tests/faults/test_soak.py --quiet -rP --show-capture=stdout
 
 slim: .venv/dev
 	$(BIN)/python slim/build.py
