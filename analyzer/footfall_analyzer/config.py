@@ -133,8 +133,10 @@ def duration(text: str) -> timedelta:
     """A length of time such as 90s, 8h or 1h30m."""
     parts = _DURATION_PART.findall(text.lower())
     seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
-    if _DURATION_PART.sub("", text.lower()) or not 0 < seconds <= 200 * _UNITS["y"]:
+    if not parts or _DURATION_PART.sub("", text.lower()):
         raise ValueError(f"{text!r} is not a length of time such as 90s, 30m, 8h or 7d (units: {', '.join(_UNITS)})")
+    if not 0 < seconds <= 200 * _UNITS["y"]:
+        raise ValueError(f"{text!r} must be a length of time above zero, and at most 200y")
     return timedelta(seconds=seconds)
 
 

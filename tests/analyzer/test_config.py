@@ -19,6 +19,7 @@ def test_a_file_saved_on_windows_reads_the_same(project):
         (b"[privacy]\nsafe = ['caf\xe9']", "line 2 is not UTF-8"),
         (b"[privacy\n", "line 1"),
         (b"[privacy]\nretention = 30", "privacy.retention: it must be text in quotes"),
+        (b"[privacy]\nretention = '0d'", "privacy: '0d' must be a length of time above zero"),
         (b"[privacy]\nretention = 'a year'", "privacy: 'a year' is not a length of time"),
         (b"[customers.known.a]\n[customers.known.b]\ngruops = []", "customers.known.b: unknown key 'gruops'; did you"),
         (b"[customers.modules]\ncards = 1", "customers.modules, one of its values: it must be a list"),
