@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 type Alternatives = tuple[Expression, ...]
 type Table = dict[str, Any]
 
+USER_NAMES = ("user", "username", "user_name", "user_id")
+"""Attributes that hold a person, whether or not the file says so."""
+
 
 class Problem(Value):
     file: str
@@ -221,6 +224,8 @@ class _Reader:
     def _pointcut(self, fields: Table) -> Pointcut:
         capture = fields.get("capture", {})
         fields["capture"] = tuple((n, self._parsed(f"capture.{n}", t, parse_expression)) for n, t in capture.items())
+        people = (name for name in USER_NAMES if name in capture or "advice" in fields)
+        fields["pseudonymise"] = (*fields.get("pseudonymise", ()), *people)
         pointcut = Pointcut(**self._shared(fields))
         for key, expression in pointcut.expressions():
             if expression.secrets and key != "when":

@@ -166,6 +166,13 @@ def test_advice_is_private_unrecorded_and_harmless(host):
     assert host.losses() == {"advice raised SystemExit": 1, "advice gave an attribute named like a secret": 1}
 
 
+def test_an_attribute_named_for_the_user_is_hashed_unasked(host):
+    host.project.write("extra.py", "def describe(arguments): return {'username': arguments['value']}")
+    host.run(f'{EVERYTHING}capture = {{ user = "value" }}\nadvice = "extra:describe"', WORK, "app.work('bo')")
+    (span,) = host.spans()
+    assert (span.attributes, span.people) == ({}, {"user": host.person("bo"), "username": host.person("bo")})
+
+
 def test_advice_that_cannot_be_imported_is_tried_once(host):
     host.project.write("extra.py", "print('loading'); raise KeyError")
     done = host.run(f'{EVERYTHING}advice = "extra:describe"', WORK, "app.work(1); app.work(2)")

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
+from footfall_agent.config import USER_NAMES
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.config import Config, Name, Table, convert, described, listed, named_tables
 from footfall_analyzer.logs.patterns import Pattern
@@ -117,6 +118,8 @@ class Log(Table, frozen=True, dict=True):
             raise ValueError("the pattern needs a group (?P<timestamp>...)")
         if self.header and (self.fields or any(rule.fields for rule in self.event)):
             raise ValueError('`fields` is for format = "json"; in a pattern, use named groups')
+        if people := self.all_groups.intersection(USER_NAMES) - RESERVED:
+            raise ValueError(f"the group {min(people)!r} would be stored as it is; name it `user` to have it hashed")
         for path in listed(self.paths):
             if not path or "\0" in path or re.search(r"(?<!\$)\{(?!customer})", path):
                 raise ValueError(f"the path {path!r} is not valid; only {{customer}} may be in braces")

@@ -152,3 +152,9 @@ def test_a_wrong_setting_is_named(logs, settings, message):
     logs.configure(layout=layout, rules="")
     with pytest.raises(UsageError, match=message):
         logs.ingest()
+
+
+def test_a_group_that_would_store_a_users_name_is_refused(project):
+    rule = "[[log.event]]\nname = 'login'\npattern = 'hello (?P<username>.*)'"
+    project.write("footfall.toml", f"[[log]]\nname = 'app'\nformat = 'python'\n{rule}")
+    assert "'username' would be stored as it is; name it `user`" in project.footfall("ingest", status=2).stderr
