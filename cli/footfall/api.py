@@ -11,12 +11,14 @@ from footfall_agent.errors import UsageError
 from footfall_analyzer import questions as engine
 from footfall_analyzer.config import convert, read_config
 from footfall_analyzer.questions import Answer, Question, Request
+from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.store import Result
 from footfall_analyzer.store.readonly import read
 from footfall_analyzer.workspace import Workspace, open_workspace
 
 type Place = str | PathLike[str] | None
 
+_LISTS = (list, tuple, set)
 _one_engine = threading.Lock()
 
 
@@ -25,7 +27,7 @@ def ask(
 ) -> Answer:
     """Answer a question. `options` are customers, groups, since, until, by, compare, measure and timezone."""
     fields = {name: _option(name, value) for name, value in options.items() if value is not None}
-    texts = {name: ",".join(_texts(value)) for name, value in parameters.items()}
+    texts = {name: _parameter(value) for name, value in parameters.items()}
     try:
         request = convert({**fields, "question": question, "parameters": texts}, Request)
     except ValueError as error:
@@ -50,8 +52,12 @@ def _option(name: str, value: object) -> list[str] | str:
     return _texts(value) if name in ("customers", "groups") else str(value)
 
 
+def _parameter(value: object) -> str:
+    return as_typed(tuple(_texts(value))) if isinstance(value, _LISTS) else str(value)
+
+
 def _texts(value: object) -> list[str]:
-    return list(map(str, value if isinstance(value, list | tuple | set) else [value]))
+    return list(map(str, value if isinstance(value, _LISTS) else [value]))
 
 
 def _config(place: Place) -> Path | None:

@@ -23,3 +23,9 @@ def test_the_api_gives_what_the_command_gives(store, project, monkeypatch):
     assert "period" in footfall.questions()["active"].parameters
     with pytest.raises(UsageError, match="did you mean 'since'"):
         footfall.ask("adoption", snice="30d")
+
+
+def test_an_item_of_a_list_may_hold_a_comma(project, monkeypatch):
+    monkeypatch.chdir(project.root)
+    answer = footfall.ask("funnel", {"steps": ["cut, copy", "paste"]}, home=project.home)
+    assert answer.request.parameters["steps"] == '"cut, copy",paste'
