@@ -1,6 +1,6 @@
 """The callbacks that sys.monitoring calls. An exception from one would reach the host, so each guards all it does.
 
-They are on the path of every span, which is why they repeat their guard and share no helper.
+They are on the path of every span, which is why they repeat their guard and share no function.
 """
 
 import sys

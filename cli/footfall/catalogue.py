@@ -7,8 +7,7 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from footfall.terminal import print_table, printable, write_bytes
-from footfall_analyzer.formats import as_csv, as_json
+from footfall.terminal import print_table, printable, write_result
 from footfall_analyzer.questions import Parameter, Question
 from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.store import Result
@@ -43,7 +42,7 @@ def print_question(question: Question) -> None:
 def write_catalogue(questions: Sequence[Question], format: str) -> None:
     fields = ("title", "description", "topic", "shape", "parameters", "built_in")
     rows = [(each.name, *(msgspec.to_builtins(getattr(each, field)) for field in fields)) for each in questions]
-    write_bytes((as_csv if format == "csv" else as_json)(Result(("name", *fields), rows)), format)
+    write_result(Result(("name", *fields), rows), format)
 
 
 def _plain_title(question: Question) -> str:

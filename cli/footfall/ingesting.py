@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from footfall.terminal import print_table, printable
+from footfall.terminal import print_table, printable, warn
 from footfall_analyzer.config import Config, listed
 from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.following import follow
@@ -13,6 +13,7 @@ from footfall_analyzer.logs.ingest import Progress
 from footfall_analyzer.logs.reports import FileReport
 from footfall_analyzer.logs.selection import Selection
 from footfall_analyzer.logs.tally import Tally
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.store import Result, Store
 
 MAX_FILES_LISTED = 100
@@ -49,15 +50,15 @@ def print_summary(reports: Sequence[FileReport], logs: Sequence[Log], every_file
     for report in copies[:most]:
         print(printable(f"{report.path} repeats {report.copy_of}, and counts once."))
     if unchanged := sum(not (report.tally or report.copy_of or report.problem) for report in reports):
-        print(f"Nothing new in {unchanged} {'other ' * bool(read)}file{'s' * (unchanged > 1)}.")
+        print(f"Nothing new in {counted(unchanged, 'other file' if read else 'file')}.")
     sys.stdout.flush()
     for log in logs:
         if log.paths and not any(report.log == log.name for report in reports):
-            _warn(f"the log {log.name!r} has no files to read at {', '.join(listed(log.paths))}")
+            warn(f"the log {log.name!r} has no files to read at {', '.join(listed(log.paths))}")
         elif not log.event:
-            _warn(f"the log {log.name!r} has no [[log.event]] table, so it gives no events")
+            warn(f"the log {log.name!r} has no [[log.event]] table, so it gives no events")
     for complaint in _complaints(reports):
-        _warn(complaint)
+        warn(complaint)
 
 
 def follow_files(
@@ -68,11 +69,11 @@ def follow_files(
     print("Following. Press Ctrl-C to stop.", flush=True)
     standing = set(_complaints(first))
     with suppress(KeyboardInterrupt):
-        for reports in follow(store, config, selection, paths, _warn):
+        for reports in follow(store, config, selection, paths, warn):
             complaints = list(_complaints(reports))
             for complaint in complaints:
                 if complaint not in standing:
-                    _warn(complaint)
+                    warn(complaint)
             standing = set(complaints)
 
 
@@ -88,8 +89,3 @@ def _complaints(reports: Sequence[FileReport]) -> Iterator[str]:
                 if more := loss.count - len(loss.lines):
                     yield f"{report.path}: {more} more lines rejected: {reason}"
     yield from (f"{report.path}: {report.problem}" for report in reports if report.problem)
-
-
-def _warn(message: str) -> None:
-    with suppress(OSError):  # The warning may be that the disk is full, and go to a file on it.
-        print(f"footfall: {printable(message)}", file=sys.stderr, flush=True)

@@ -1,7 +1,8 @@
-"""Writes results to standard output."""
+"""Writes results to standard output, and warnings to standard error."""
 
 import re
 import sys
+from contextlib import suppress
 from decimal import Decimal
 
 from rich.cells import cell_len
@@ -9,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from footfall_agent.errors import UsageError
-from footfall_analyzer.formats import as_text
+from footfall_analyzer.formats import as_csv, as_json, as_text
 from footfall_analyzer.store import Result
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -18,6 +19,19 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 def printable(text: str) -> str:
     """Outside text with its control characters spelled out, so that it cannot steer the terminal."""
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def warn(message: str) -> None:
+    with suppress(OSError):  # The warning may be that the disk is full, and go to a file on it.
+        print(f"footfall: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def write_result(result: Result, format: str) -> None:
+    """As a table, CSV or JSON."""
+    if format == "table":
+        print_table(result)
+    else:
+        write_bytes(as_csv(result) if format == "csv" else as_json(result), format)
 
 
 def print_table(result: Result) -> None:

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from footfall.options import config_option, format_option
+from footfall.options import config_option, format_option, scope_options
 
 
 def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -19,13 +19,7 @@ def _pairs(_context: click.Context, _option: click.Parameter, given: tuple[str, 
 @click.command()
 @click.argument("question")
 @click.option("-p", "--param", "parameters", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A parameter.")
-@click.option("--customer", "customers", multiple=True, metavar="NAME", help="Only this customer. Repeatable.")
-@click.option("--group", "groups", multiple=True, metavar="NAME", help="Only this group's customers. Repeatable.")
-@click.option("--since", default="", metavar="DATE", help="The start, inclusive: 2026-03-02, 2026-03, or 30d ago.")
-@click.option("--until", default="", metavar="DATE", help="The end, exclusive.  [default: all time]")
-@click.option("--timezone", default="", metavar="ZONE", help="Where days begin.  [default: from footfall.toml, or UTC]")
-@click.option("--by", default="", metavar="SPLIT", help="Split by `customer` or by a group's subgroups; `none` pools.")
-@click.option("--compare", default="", metavar="WITH", help="previous, SINCE..UNTIL, customer=NAME, group=NAME or all.")
+@scope_options
 @click.option("--measure", default="", metavar="COLUMN", help="The column to draw and to compare.")
 @click.option("--show-sql", is_flag=True, help="Print the query, for `footfall sql`, instead of its answer.")
 @click.option("--save", is_flag=True, help="Keep the answer, for `footfall runs`.")

@@ -1,9 +1,11 @@
 import click
 
+from footfall.options import pointcuts_option
+
 
 @click.command()
 @click.argument("pid", type=click.IntRange(1, 2**31 - 1))
-@click.option("--pointcuts", metavar="FILE", help="The pointcuts. Default: $FOOTFALL_POINTCUTS or ./pointcuts.toml.")
+@pointcuts_option
 @click.option("--workers", is_flag=True, help="Also every Python process below it.")
 def attach(pid: int, pointcuts: str | None, workers: bool) -> None:
     """Apply the pointcuts to a running process, in place of any that it has.

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import click
 
-from footfall.options import config_option, path_option, python_option
+from footfall.options import config_option, path_option, pointcuts_option, python_option
 from footfall_agent.errors import UsageError
 
 
 @click.command()
-@click.option("--pointcuts", envvar="FOOTFALL_POINTCUTS", metavar="FILE", help="[default: ./pointcuts.toml]")
+@pointcuts_option
 @config_option
 @path_option
 @python_option
@@ -25,6 +25,7 @@ def check(pointcuts: str | None, config: Path | None, folders: tuple[Path, ...],
     from footfall.terminal import printable
     from footfall_agent.config import locate
     from footfall_analyzer.config import FILE
+    from footfall_analyzer.plurals import counted
     from footfall_analyzer.source.index import Index
     from footfall_analyzer.source.search_path import search_path
 
@@ -40,5 +41,5 @@ def check(pointcuts: str | None, config: Path | None, folders: tuple[Path, ...],
     for problem in problems:
         click.echo(printable(problem), err=True)
     if problems:
-        raise UsageError(f"{len(problems)} problem{'s' * (len(problems) > 1)}")
+        raise UsageError(counted(len(problems), "problem"))
     click.echo(f"No problems in {' or '.join(checked)}.")

@@ -2,8 +2,7 @@ from pathlib import Path
 
 import click
 
-from footfall.commands.ship import retry_option
-from footfall.options import config_option
+from footfall.options import config_option, retry_option
 
 _REMARKS = {"unreadable": "unreadable messages", "lines": "unreadable lines", "held": "set aside"}
 

@@ -1,5 +1,3 @@
-import sys
-
 import click
 
 
@@ -17,13 +15,13 @@ def discover(files: tuple[str, ...], top: int, encoding: str) -> None:
     footfall discover logs/acme/app.log
     footfall discover logs >> footfall.toml
     """
-    from footfall.terminal import printable, write_bytes
+    from footfall.terminal import warn, write_bytes
     from footfall_agent.errors import FootfallError
     from footfall_analyzer.logs import discovery
 
     proposal = discovery.discover(files, top, encoding)
     write_bytes(proposal.toml.encode(errors="replace"), "toml")
     for problem in proposal.problems:
-        print(f"footfall: {printable(problem)}", file=sys.stderr)
+        warn(problem)
     if not proposal.toml:
         raise FootfallError("found no log to propose a table for" if proposal.problems else "the files are empty")

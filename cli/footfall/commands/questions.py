@@ -17,7 +17,7 @@ def questions(name: str | None, format: str, config: Path | None) -> None:
     footfall questions funnel
     """
     from footfall.catalogue import print_catalogue, print_question, write_catalogue
-    from footfall.terminal import printable
+    from footfall.terminal import warn
     from footfall_analyzer.config import read_config
     from footfall_analyzer.questions import read_catalogue
 
@@ -30,4 +30,4 @@ def questions(name: str | None, format: str, config: Path | None) -> None:
     else:
         print_catalogue(listed)
     for fault in () if name else catalogue.faults.values():
-        click.echo(f"footfall: left out: {printable(fault)}", err=True)
+        warn(f"left out: {fault}")

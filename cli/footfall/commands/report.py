@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from footfall.options import config_option
+from footfall.options import config_option, scope_options
 from footfall_agent.errors import FootfallError, UsageError
 
 
@@ -13,13 +13,7 @@ from footfall_agent.errors import FootfallError, UsageError
     "-o", "--output", default="report.html", show_default=True, type=click.Path(dir_okay=False), help="The file."
 )
 @click.option("--title", default="", help="The heading.")
-@click.option("--customer", multiple=True, metavar="NAME", help="Only this customer. Repeatable.")
-@click.option("--group", multiple=True, metavar="NAME", help="Only this group's customers. Repeatable.")
-@click.option("--since", default="", metavar="DATE", help="The start, inclusive: 2026-03-02, 2026-03, or 30d ago.")
-@click.option("--until", default="", metavar="DATE", help="The end, exclusive.  [default: all time]")
-@click.option("--timezone", default="", metavar="ZONE", help="Where days begin.  [default: from footfall.toml, or UTC]")
-@click.option("--by", default="", metavar="SPLIT", help="Split by `customer` or by a group's subgroups; `none` pools.")
-@click.option("--compare", default="", metavar="WITH", help="previous, SINCE..UNTIL, customer=NAME, group=NAME or all.")
+@scope_options
 @config_option
 def report(questions: tuple[str, ...], output: str, title: str, config: Path | None, **options: Any) -> None:
     """Write answers as one HTML file that opens offline.
@@ -37,6 +31,7 @@ def report(questions: tuple[str, ...], output: str, title: str, config: Path | N
     from footfall_analyzer.questions import prepare
     from footfall_analyzer.workspace import open_workspace
 
+    options["customer"], options["group"] = options.pop("customers"), options.pop("groups")  # As in an address.
     shared = {name: value for name, value in options.items() if value}
     chosen = [(name, page.changed(**shared)) for name, page in map(chosen_by, questions)]
     with open_workspace(config) as workspace:

@@ -1,10 +1,11 @@
 import click
 
 from footfall.launch import launch
+from footfall.options import pointcuts_option
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option("--pointcuts", metavar="FILE", help="The pointcuts. Default: $FOOTFALL_POINTCUTS or ./pointcuts.toml.")
+@pointcuts_option
 @click.argument("command", nargs=-1, required=True)
 def run(pointcuts: str | None, command: tuple[str, ...]) -> None:
     """Run a command with the agent on, for it and its Python children.

@@ -58,8 +58,7 @@ def runs(
 
 
 def _write_list(found: list[Run], format: str) -> None:
-    from footfall.terminal import print_table, write_bytes
-    from footfall_analyzer.formats import as_csv, as_json
+    from footfall.terminal import write_result
     from footfall_analyzer.store import Result
 
     if format == "parquet":
@@ -72,10 +71,7 @@ def _write_list(found: list[Run], format: str) -> None:
         )
         for run in found
     ]
-    if format == "table":
-        print_table(Result(columns, rows))
-    else:
-        write_bytes((as_csv if format == "csv" else as_json)(Result(columns, rows)), format)
+    write_result(Result(columns, rows), format)
 
 
 def _options(request: Request) -> str:

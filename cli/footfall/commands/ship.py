@@ -3,16 +3,9 @@ from pathlib import Path
 
 import click
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from footfall.options import retry_option
 
-retry_option = click.option(
-    "--retry-for",
-    metavar="SECONDS",
-    type=click.IntRange(0),
-    default=15,
-    show_default=True,
-    help="Without --follow, when to give up.",
-)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -48,6 +41,7 @@ def ship(
     footfall ship --to http://localhost:4318 --protocol otlp
     """
     from footfall_agent.home import locate
+    from footfall_analyzer.plurals import counted
     from footfall_collector.endpoints import Tls
     from footfall_collector.logging_setup import configure_logging
     from footfall_collector.ship.destinations import destinations
@@ -63,4 +57,4 @@ def ship(
             shipper.follow()
         else:
             shipper.once(retry_for)
-    click.echo(f"Shipped {shipper.spans:,} span{'' if shipper.spans == 1 else 's'} from {shipper.spool.folder}.")
+    click.echo(f"Shipped {counted(shipper.spans, 'span')} from {shipper.spool.folder}.")

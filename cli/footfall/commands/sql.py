@@ -17,8 +17,7 @@ def sql(query: str, format: str, config: Path | None) -> None:
     footfall sql "SELECT name, count() FROM events GROUP BY name"
     footfall sql "SELECT * FROM events" --format parquet > events.parquet
     """
-    from footfall.terminal import print_table, write_bytes
-    from footfall_analyzer.formats import as_csv, as_json
+    from footfall.terminal import write_bytes, write_result
     from footfall_analyzer.store.readonly import read, read_parquet
     from footfall_analyzer.workspace import open_workspace
 
@@ -28,7 +27,5 @@ def sql(query: str, format: str, config: Path | None) -> None:
         result = (read_parquet if format == "parquet" else read)(workspace.store, query)
     if isinstance(result, bytes):
         write_bytes(result, format)
-    elif format == "table":
-        print_table(result)
     else:
-        write_bytes(as_csv(result) if format == "csv" else as_json(result), format)
+        write_result(result, format)
