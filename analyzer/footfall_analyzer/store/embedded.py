@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import signal
 import threading
 import time
 from contextlib import ExitStack
@@ -26,7 +27,11 @@ def in_process(folder: Path | None = None) -> Engine:
     def connect(settings: Settings) -> Client:
         options = (_CONFINED if settings.get("readonly") else {}) | settings
         path = str(folder) if folder else None
-        client = clickhouse_connect.get_client(interface="chdb", path=path, chdb_options=options)
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+        try:
+            client = clickhouse_connect.get_client(interface="chdb", path=path, chdb_options=options)
+        finally:  # The engine blocks SIGPIPE, which any program that this process starts would inherit.
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         if folder:
             if not settings.get("readonly"):
                 client.command(f"CREATE DATABASE IF NOT EXISTS {DATABASE}")

@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -50,3 +51,9 @@ def test_a_migration_that_was_cut_short_runs_again(store, project):
     store.execute("TRUNCATE TABLE migrations")
     store.close()
     assert project.sql("SELECT name FROM events") == [("kept",)]
+
+
+def test_the_engine_leaves_no_signal_blocked_for_later_children(store):
+    store.insert("erasures", ("customer",), [("acme",)])
+    assert store.query("SELECT customer FROM erasures").rows == [("acme",)]
+    assert signal.pthread_sigmask(signal.SIG_BLOCK, []) == set()
