@@ -1,6 +1,7 @@
 """Takes back what earlier readings stored and the coming ones will replace."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 from footfall_analyzer.events.writer import retract
 from footfall_analyzer.logs.reading import Reading
@@ -9,10 +10,18 @@ from footfall_analyzer.logs.storing import measured_in, moment
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store
 
+_FILES_PER_QUERY = 500  # Their paths are one parameter, of which a server takes at most 128 KiB.
+
 
 def revise(store: Store, readings: Sequence[Reading], selection: Selection) -> None:
     """The readings' streams must be saved as unfinished, so that all of this is done again if the run is killed."""
     known = [reading for reading in readings if not reading.is_new]
+    at_once = max(len(known), 1) if store.is_embedded else _FILES_PER_QUERY
+    for some in batched(known, at_once, strict=False):
+        _revise(store, some, selection)
+
+
+def _revise(store: Store, known: Sequence[Reading], selection: Selection) -> None:
     unsure = [reading for reading in known if reading.restarts or reading.before.is_unfinished]
     if stale := unsure + [reading for reading in known if reading.before.provisional and reading not in unsure]:
         parameters = {

@@ -30,6 +30,17 @@ def test_every_kind_of_store_follows_rotation_and_a_changed_rule(project, any_st
     assert logs.losses() == []
 
 
+@pytest.mark.parametrize("any_store", ["server"], indirect=True)
+def test_a_server_follows_a_changed_rule_over_thousands_of_files(project, any_store):
+    logs = Logs(any_store, project.root)
+    for tab in range(7000):
+        logs.write(f"{tab}.log", opens(tab))
+    logs.ingest()
+    logs.configure(rules="[[log.event]]\nname = 'seventh'\npattern = 'tab 7$'")
+    logs.ingest()
+    assert logs.rows("name") == logs.rows("DISTINCT feature", "measurements FINAL") == ["seventh"]
+
+
 def test_the_summary_counts_by_file_and_problems_go_to_standard_error(project):
     project.write("footfall.toml", table())
     project.write("logs/acme/app.log", opens(1) + line("idle") + line("opened tab 2", "99:00:00", "annika"))
