@@ -16,10 +16,10 @@ def main() -> None:
                 from footfall.launch import launch
 
                 launch(command, pointcuts)
-            case ["ask" | "sql" | "report", *_]:
+            case ["ask" | "sql" | "report" | "pull", *_]:
                 import signal
 
-                # Python's handler would wait for the engine to finish the query. The store survives being killed.
+                # Python's handler would wait for the queries under way. The store survives being killed.
                 if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
                     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
@@ -29,6 +29,8 @@ def main() -> None:
     except FootfallError as error:
         print(f"footfall: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
+    except KeyboardInterrupt:  # Before click is there to catch it.
+        sys.exit(130)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"footfall: {place}{error.strerror or error}")

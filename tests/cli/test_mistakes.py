@@ -3,10 +3,32 @@ import subprocess
 import time
 
 
-def test_ctrl_c_ends_a_long_query_without_waiting_for_it(project):
-    def hear_ctrl_c():  # A background job inherits it ignored.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+def hear_ctrl_c():
+    """A background job inherits it ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
+
+def test_ctrl_c_ends_a_pull_without_waiting_for_the_databases(project):
+    endless = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT max(n) FROM up"
+    database = project.write("acme.db", b"")
+    project.write(
+        "footfall.toml",
+        f"""
+        [[database]]
+        name = "saas"
+        urls = {{ acme = "sqlite:///acme.db" }}
+        query = [{{ name = "endless", sql = "{endless}" }}]
+        """,
+    )
+    with project.start("pull", preexec_fn=hear_ctrl_c) as command:
+        while str(database) not in project.call("ls", "-l", f"/proc/{command.pid}/fd").stdout:
+            assert command.poll() is None
+        command.send_signal(signal.SIGINT)
+        assert command.wait() == -signal.SIGINT
+    assert project.sql("SELECT count() FROM snapshots") == [(0,)]
+
+
+def test_ctrl_c_ends_a_long_query_without_waiting_for_it(project):
     endless = "SELECT sum(sipHash64(number)) AS endless FROM system.numbers"
     with project.start("sql", endless, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as command:
         while not (project.home / "store" / "lock").exists():
