@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -6,7 +7,7 @@ from footfall.demo.folder import prepare
 from footfall_agent.errors import UsageError
 from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.store import Store
-from tests.project import Project
+from tests.project import FOOTFALL, Project
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +16,8 @@ def demo(tmp_path_factory):
     outside = Project(tmp_path_factory.mktemp("demo"))
     with Store(outside.home) as store:
         write_events(store, [Event("real", 1, 1, "otlp", service="shop")])
-    done = outside.footfall("demo", env=outside.env | {"FOOTFALL_CLICKHOUSE_URL": "http://127.0.0.1:1"})
+    done = outside.footfall("demo", env=outside.env | {"FOOTFALL_CLICKHOUSE_URL": "http://127.0.0.1:1", "PATH": "/bin"})
+    assert f"export PATH={os.path.dirname(FOOTFALL)}:" in done.stdout
     assert "simulated" in done.stdout
     assert "unset FOOTFALL_CLICKHOUSE_URL FOOTFALL_HOME" in done.stdout
     assert outside.sql("SELECT name FROM events") == [("real",)]

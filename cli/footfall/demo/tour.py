@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sysconfig
 from pathlib import Path
 
 import click
@@ -49,6 +51,8 @@ def tour(folder: Path) -> Path:
         was_set.append("FOOTFALL_HOME")
     click.secho("\nAsk your own questions of the simulated data:\n", bold=True)
     click.echo(f"  cd {shlex.quote(str(folder))}")
+    if not shutil.which("footfall"):  # As after `make demo`.
+        click.echo(f'  export PATH={shlex.quote(sysconfig.get_path("scripts"))}:"$PATH"')
     if was_set:
         click.echo(f"  unset {' '.join(was_set)}")
     click.echo("  footfall questions\n  footfall ask adoption --by region\n  footfall serve")
