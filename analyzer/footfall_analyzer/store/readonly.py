@@ -11,7 +11,8 @@ _READS = re.compile(rf"{_SELECTS.pattern}|(SHOW|DESCRIBE|EXPLAIN|EXISTS)\b")
 _FORMAT = re.compile(r"\bFORMAT \w+( SETTINGS .*)?$")
 # The embedded engine refuses these itself, but a server lets its owner read files even in read-only mode.
 _FILES = re.compile(r"\b(file|fileCluster|filesystem|executable|catboostEvaluate)\W?\(|\bINTO OUTFILE\b", re.IGNORECASE)
-_PARSE = "SELECT formatQuerySingleLine({sql:String}) AS query, normalizeQueryKeepNames(query)"
+# The text is no parameter, because a server limits those, and a question lists every customer in a group.
+_PARSE = "SELECT formatQuerySingleLine(unhex('%s')) AS query, normalizeQueryKeepNames(query)"
 
 
 def read(store: Store, sql: str, parameters: Parameters | None = None) -> Result:
@@ -32,7 +33,7 @@ def read_parquet(store: Store, sql: str, parameters: Parameters | None = None) -
 def _one_query(store: Store, sql: str) -> str:
     """The query as the engine spells it. Read-only mode alone would allow USE, SYSTEM and lists of statements."""
     try:
-        parsed = store.query(_PARSE, {"sql": sql}, Role.ANALYST)
+        parsed = store.query(_PARSE % sql.encode(errors="surrogateescape").hex(), None, Role.ANALYST)
     except StoreUnavailable:
         raise
     except StoreError as error:

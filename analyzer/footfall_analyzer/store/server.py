@@ -82,7 +82,6 @@ class Address:
                 database=database,
                 settings=dict(settings),
                 autogenerate_session_id=False,
-                form_encode_query_params=True,  # Keeps parameters out of the URL, whose length is limited.
                 send_receive_timeout=3600,
             )
 

@@ -3,6 +3,7 @@ import pytest
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Config
 from footfall_analyzer.databases.pulling import pull
+from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.workspace import workspace_on
 from tests.analyzer.databases.vendor import FOUND, customer_database, query
 from tests.analyzer.questions.scene import configured, event, measure, rows
@@ -115,3 +116,11 @@ def test_an_action_that_two_sources_see_counts_once(project, any_store):
 def test_a_mistake_is_named(project, store, config, message):
     with pytest.raises(UsageError, match=rf"footfall\.toml: .*{message}"):
         configured(project, store, config)
+
+
+@pytest.mark.parametrize("any_store", ["server"], indirect=True)
+def test_a_server_answers_for_thousands_of_listed_customers(project, any_store):
+    listed = (f"customer-{n} = {{ aliases = ['alias-{n}'], groups = ['plan/{n % 2}'] }}" for n in range(4000))
+    project.write("footfall.toml", "[customers.known]\n" + "\n".join(listed))
+    write_events(any_store, [Event("view", 1, 1, "log", customer="alias-7", user="annika")])
+    assert [(row["group"], row["users"]) for row in project.ask("adoption", "--by", "plan")["rows"]] == [("1", 1)]
