@@ -60,30 +60,25 @@ def intake(server: Server) -> Iterator[list[float]]:
         sender.join()
 
 
-def timed(page: Page, url: str) -> tuple[float, float]:
-    """When every panel showed figures, perhaps those of the last visit, and when all were new."""
-
-    def until(condition: str) -> float:
-        # The browser's own clock starts with the navigation.
-        return float(page.wait_for_function(f"() => {condition} && performance.now()", polling=25).json_value()) / 1000
-
+def timed(page: Page, url: str) -> float:
     page.goto(url)
-    shown = until("!document.querySelector('.loading:not(.picker *), .plot:not(:has(svg))')")
-    complete = until("!document.querySelector('[aria-busy=true]')")
+    # The browser's own clock starts with the navigation.
+    complete = page.wait_for_function(
+        "() => !document.querySelector('[aria-busy=true]') && performance.now()", polling=25
+    )
     assert not page.locator(".problem").all_inner_texts()
-    return shown, complete
+    return float(complete.json_value()) / 1000
 
 
 def measure(project: Project) -> None:
     with serving(project) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        print("| Page | Figures shown (s) | All counted anew (s) |\n|---|---:|---:|")
+        print("| Page | Complete (s) |\n|---|---:|")
         with intake(server) as requests:
             started = time.perf_counter()
             for name, path in PAGES.items():
                 times = [timed(page, server.url + path) for _ in range(1 if "first" in name else REPEATS)]
-                shown, complete = map(statistics.median, zip(*times, strict=True))
-                print(f"| {name} | {shown:.2f} | {complete:.2f} |", flush=True)
+                print(f"| {name} | {statistics.median(times):.2f} |", flush=True)
             rate = len(requests) * BATCH / (time.perf_counter() - started)
         print(f"\nMeanwhile {rate:,.0f} events a second were stored, each request within {max(requests):.2f} s.")
 

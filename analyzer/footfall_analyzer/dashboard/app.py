@@ -12,7 +12,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from footfall_analyzer.dashboard import api, assets, pages, panels, runs
 from footfall_analyzer.dashboard.builder import pages as builder
-from footfall_analyzer.dashboard.sharing import Sharing
 from footfall_analyzer.dashboard.visits import failure, route
 from footfall_analyzer.workspace import Workspace
 
@@ -62,7 +61,7 @@ def create_app(workspace: Workspace) -> ASGIApp:
         exception_handlers={HTTPException: _refused},
         max_body_size=MAX_BODY,
     )
-    app.state.workspace, app.state.sharing = workspace, Sharing()
+    app.state.workspace = workspace
     return app
 
 

@@ -1,7 +1,5 @@
 """The parts of a page. Each is a request of its own, so one that fails or is slow holds up no other."""
 
-import re
-
 from msgspec import structs
 from starlette.responses import Response
 
@@ -23,11 +21,10 @@ from footfall_analyzer.questions import (
     sql_for,
 )
 from footfall_analyzer.questions.answer import Cell
+from footfall_analyzer.questions.asking import columns_of
 from footfall_analyzer.questions.comparison import other_scope
 from footfall_analyzer.questions.layout import FOLDED
 from footfall_analyzer.questions.scope import Scope
-from footfall_analyzer.questions.sqltext import nested
-from footfall_analyzer.store.readonly import read
 from footfall_analyzer.workspace import Workspace
 
 
@@ -98,8 +95,7 @@ def _numbers(visit: Visit, answer: Answer) -> list[str]:
     if not answer.compared_with:
         return [name for name, kind in zip(answer.columns, answer.kinds, strict=True) if kind == "number"]
     sql = sql_for(visit.workspace, structs.replace(answer.request, compare=""))
-    columns = read(visit.workspace.store, f"DESCRIBE {nested(sql)}").rows
-    return [name for name, kind, *_ in columns if re.match(r"(\w+\()*(U?Int\d|Float|Decimal)", kind)]
+    return columns_of(visit.workspace.store, sql)[1]
 
 
 def _other_side(workspace: Workspace, request: Request) -> Request:

@@ -82,9 +82,7 @@ def _answer(handler: Callable[[Visit], Response], request: Request, body: bytes)
     try:
         state.workspace = workspace = state.workspace.refreshed()
         here = Address.parse(quote(scope["path"]), scope["query_string"].decode(errors="replace"))
-        with state.sharing.view_of(workspace.store) as store:
-            signed_in = "footfall_session" in request.cookies
-            return handler(Visit(Workspace(workspace.config, store), here, request.path_params, body, signed_in))
+        return handler(Visit(workspace, here, request.path_params, body, "footfall_session" in request.cookies))
     except FootfallError as error:
         return failure(request, status_of(error), str(error))
     except Exception:

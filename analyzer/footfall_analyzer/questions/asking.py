@@ -45,13 +45,15 @@ class _Asked:
 def ask(workspace: Workspace, request: Request, draft: Question | None = None) -> Answer:
     """The answer to a request. A `draft` stands in for the request's question, to try one that is not saved."""
     store, plain = workspace.store, _checked(workspace, request, draft)
-    quick = replace(plain, scopes=tuple(scope.summarised(store) for scope in plain.scopes))
-    if any(scope.summaries for scope in quick.scopes):
-        answer = _answer(workspace, quick)
-        if all(summaries.are_stored(store, scope.period.zone.key, scope.summaries) for scope in quick.scopes):
-            # Summaries come and go, so the SQL that is shown reads the events.
-            return structs.replace(answer, sql=_query(store, plain)[0])
-    return _answer(workspace, plain)
+    timezone = plain.scopes[0].period.zone.key
+    cover = summaries.cover(store, timezone)
+    answer = _answer(workspace, replace(plain, scopes=tuple(replace(scope, cover=cover) for scope in plain.scopes)))
+    if not cover.stamps:
+        return answer
+    if not summaries.are_stored(store, timezone, cover):
+        return _answer(workspace, plain)
+    # Summaries come and go, so the SQL that is shown reads the events.
+    return structs.replace(answer, sql=_query(store, plain)[0])
 
 
 def sql_for(workspace: Workspace, request: Request, draft: Question | None = None) -> str:
@@ -60,11 +62,17 @@ def sql_for(workspace: Workspace, request: Request, draft: Question | None = Non
 
 
 def prepare(workspace: Workspace) -> int:
-    """Summarise the months that are due, which makes answers faster. It is cheap when there are none."""
+    """Summarise the months and days that are due, which makes answers faster. It is cheap when there are none."""
     try:
         return summaries.summarise(workspace.store, workspace.config.get(ANSWERS).timezone)
     except StoreError:  # A full disk, or an account that may only read. The answers are the same without.
         return 0
+
+
+def columns_of(store: Store, sql: str) -> tuple[list[str], list[str]]:
+    """A query's columns, and those of them that hold numbers, without running it."""
+    types = {name: kind for name, kind, *_ in read(store, f"DESCRIBE {nested(sql)}").rows}
+    return list(types), [name for name, kind in types.items() if _NUMBER.match(kind)]
 
 
 def _checked(workspace: Workspace, request: Request, draft: Question | None) -> _Asked:
@@ -116,10 +124,9 @@ def _query(store: Store, asked: _Asked) -> tuple[str, Layout | None]:
     if not other:
         return sql, None
     with _blaming(question, asked.request, store):
-        types = {name: kind for name, kind, *_ in read(store, f"DESCRIBE {nested(sql)}").rows}
-    numbers = [name for name, kind in types.items() if _NUMBER.match(kind)]
+        columns, numbers = columns_of(store, sql)
     first, second = asked.scopes
-    layout = layout_of(question, asked.request.measure, first.split_column, list(types), numbers)
+    layout = layout_of(question, asked.request.measure, first.split_column, columns, numbers)
     unit = [*asked.subject.named("period"), "day"][0]
     return side_by_side((first, second), (sql, other[0]), layout, unit, FOLDED in numbers)
 

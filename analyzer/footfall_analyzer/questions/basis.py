@@ -7,7 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 
-from footfall_analyzer import summaries
 from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
 from footfall_analyzer.questions import compose, notes, sqltext
@@ -101,9 +100,9 @@ def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: da
 def _ground(store: Store, scope: Scope, name: str, **values: object) -> list[Row]:
     sql = sqltext.filled(compose.files("grounds")[name], {key: literal(value) for key, value in values.items()})
     sql = compose.scoped(sql, scope)
-    if name not in _ON_EVENTS_ALONE:
+    if name not in _ON_EVENTS_ALONE or not scope.cover.version:
         return read(store, sql).rows
-    counting, kept = _kept(store.home, summaries.version(store), sql)
+    counting, kept = _kept(store.home, scope.cover.version, sql)
     with counting:
         if not kept:
             kept.append(read(store, sql).rows)

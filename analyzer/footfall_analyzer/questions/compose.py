@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from string import Template
 
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.literals import literal
@@ -12,6 +13,7 @@ from footfall_analyzer.questions.library import Catalogue
 from footfall_analyzer.questions.parameters import Given
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.questions.sqltext import nested
+from footfall_analyzer.summaries import Cover
 
 
 def with_defaults(question: Question, given: Mapping[str, Given]) -> dict[str, Given]:
@@ -61,9 +63,8 @@ def body(question: Question, given: Mapping[str, Given], catalogue: Catalogue) -
 
 def scoped(sql: str, scope: Scope, select: str = "*") -> str:
     """A query that runs by itself. In it, `events` and the other relations hold only what is in the scope."""
-    needed = relations_in(sql)
-    for name in needed.keys() & files("summarised").keys() if scope.summaries else ():
-        needed[name] = files("summarised")[name].replace("$plain", nested(needed[name]))
+    summaries = scope.summaries
+    needed = {name: _summarised(name, text, summaries) for name, text in relations_in(sql).items()}
     mentioned = sqltext.words("\n".join([sql, *needed.values()]))
     functions = {name: text for name, text in files("functions").items() if name in mentioned}
     mentioned |= sqltext.words("\n".join(functions.values()))
@@ -80,6 +81,17 @@ def relations_in(sql: str, reader: str = "") -> dict[str, str]:
         text = files("relations")[name]
         needed |= relations_in(text, name) | {name: text}
     return needed
+
+
+def _summarised(name: str, plain: str, summaries: Cover) -> str:
+    """A relation's rows from the events that no summary covers, and from the summaries."""
+    folders = {"by_month": summaries.months, "by_day": summaries.days}
+    parts = [files(folder)[name] for folder, spans in folders.items() if spans and name in files(folder)]
+    if not parts:
+        return plain
+    # Only a relation without repeats has to combine the rows.
+    whole = files("summarised").get(name, "SELECT * FROM $plain\nUNION ALL\n$summaries")
+    return Template(whole).substitute(plain=nested(plain), summaries="\nUNION ALL\n".join(map(nested, parts)))
 
 
 @cache

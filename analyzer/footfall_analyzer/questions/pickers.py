@@ -1,7 +1,9 @@
 """What a picker can offer, from the data."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
+from footfall_analyzer import summaries
 from footfall_analyzer.customers import read_directory
 from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
@@ -59,4 +61,5 @@ def names_of(store: Store, scope: Scope, kind: str, owners: list[str] | None = N
 
 
 def _everything(workspace: Workspace) -> Scope:
-    return Scope.of(Request(""), workspace.config, read_directory(workspace.store)).summarised(workspace.store)
+    scope = Scope.of(Request(""), workspace.config, read_directory(workspace.store))
+    return replace(scope, cover=summaries.cover(workspace.store, scope.period.zone.key))

@@ -219,15 +219,6 @@ def test_a_failing_and_a_slow_question_leave_the_rest_working(page, server, shop
         server.http(f"/questions/{name}/pin", b"")
 
 
-def test_a_slow_panel_shows_the_last_visit_with_its_time_until_it_has_counted(page, visit, shop_project):
-    shop_project.write("questions/changing.sql", '/* title = "Changing" */ SELECT 1 + sleep(1) AS figure')
-    visit("/questions/changing")
-    shop_project.write("questions/changing.sql", '/* title = "Changing" */ SELECT 2 + sleep(2) AS figure')
-    page.reload()
-    expect(page.locator("[data-earlier^='As of'] data")).to_have_text("1")
-    expect(page.locator(".panel:not([data-earlier]) data")).to_have_text("2")
-
-
 def test_names_stay_text_in_pages_and_charts(page, visit):
     visit("/features")
     follow(page, page.get_by_role("link", name="onerror"))

@@ -2,48 +2,21 @@
 const root = document.documentElement;
 if (localStorage.theme) root.dataset.theme = localStorage.theme;
 
-const SLOW_MS = 1000;
-const PATIENCE_MS = 400;
-const OLDEST_MS = 24 * 3600 * 1000;
-
-function fill(panel, html) {
-  for (const plot of panel.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
-  panel.innerHTML = html;
-  return charts.draw(panel);
-}
-
-// What the browser's own cache holds of a panel from an earlier visit, if that was recent.
-async function earlier(panel) {
-  const reply = await fetch(panel.dataset.panel, { cache: "only-if-cached", mode: "same-origin" }).catch(() => null);
-  const time = new Date(reply?.ok ? reply.headers.get("date") : 0);
-  return Date.now() - time < OLDEST_MS && { time, html: await reply.text() };
-}
-
-// On a large store, the earlier figures stand in, with their time, until the new ones have been counted.
 async function load(panel) {
   panel.ariaBusy = "true";
-  const started = performance.now();
-  const kept = localStorage.isSlow && !panel.closest(".picker") && (await earlier(panel));
-  let drawn;
-  const timer = kept && setTimeout(() => {
-    panel.dataset.earlier = `As of ${kept.time.toLocaleString("en-GB", { weekday: "short", hour: "numeric", minute: "numeric" })}. Updating…`;
-    drawn = fill(panel, kept.html);
-  }, PATIENCE_MS);
   try {
-    const reply = await fetch(panel.dataset.panel).finally(() => clearTimeout(timer));
+    const reply = await fetch(panel.dataset.panel);
     const text = await reply.text();
-    if (performance.now() - started > SLOW_MS) localStorage.isSlow = true;
     if (reply.status === 401) return location.reload();
     if (!reply.headers.get("content-type").startsWith("text/html")) throw new Error(text);
-    await drawn;
-    drawn = fill(panel, text);
+    for (const plot of panel.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
+    panel.innerHTML = text;
     loadWithin(panel);
-    await drawn;
+    await charts.draw(panel);
   } catch (error) {
     const textContent = `This could not be loaded. ${error.message ?? ""}`;
     panel.replaceChildren(Object.assign(document.createElement("p"), { className: "problem", role: "alert", textContent }));
   }
-  delete panel.dataset.earlier;
   panel.ariaBusy = "false";
 }
 

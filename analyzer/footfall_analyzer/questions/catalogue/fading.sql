@@ -1,8 +1,8 @@
 /*
 title = "Which customers are fading"
 description = """
-Each customer's last stretch of time against the one before it, up to --until or the latest data. A fall is put down \
-to missing data if a source has gone quiet, or lost enough events to matter."""
+Each customer's last stretch of time against the one before it, up to the end of the period or the latest data. \
+A fall is put down to missing data if a source has gone quiet, or lost enough events to matter."""
 topic = "Customers"
 shape = "table"
 keys = ["customer"]
@@ -16,12 +16,13 @@ fall = { type = "number", min = 1, max = 100, default = 30, description = "The f
 WITH
     toIntervalMillisecond({window}) AS stretch,
     assumeNotNull((SELECT least(period_until, now64(6), max(time) + toIntervalMicrosecond(1)) FROM event_rows)) AS finish,
-    -- Both stretches are read whatever --since says.
+    -- A number is grouped by much faster than two more texts.
+    ((a_source, a_service) -> cityHash64(a_source) + 3 * cityHash64(a_service)) AS feed_of,
+    -- Both stretches are read wherever the period starts.
     feeds AS (
         SELECT
             customer,
-            source,
-            service,
+            feed_of(source, service) AS feed,
             uniqExactIfState(person, person != 0 AND time < finish - stretch) AS feed_users_before,
             uniqExactIfState(person, person != 0 AND time >= finish - stretch) AS feed_users,
             sumIf(weight, time < finish - stretch) AS feed_calls_before,
@@ -29,10 +30,10 @@ WITH
             max(time) AS feed_last
         FROM counted_rows
         WHERE time >= finish - stretch - stretch AND time < finish AND in_scope(customer)
-        GROUP BY customer, source, service
+        GROUP BY customer, feed
     ),
     finish - toIntervalMillisecond(intDiv({window}, 4)) AS lately,
-    listening AS (SELECT customer, source, service FROM measurements WHERE until >= lately),
+    listening AS (SELECT customer, feed_of(source, service) FROM measurements WHERE until >= lately),
     by_customer AS (
         SELECT
             customer,
@@ -41,9 +42,7 @@ WITH
             toUInt64(round(sum(feed_calls_before))) AS calls_before,
             toUInt64(round(sum(feed_calls))) AS calls_now,
             max(feed_last) AS last,
-            max(
-                feed_last < lately AND (customer, source, service) NOT IN listening AND ('', source, service) NOT IN listening
-            ) AS went_quiet
+            max(feed_last < lately AND (customer, feed) NOT IN listening AND ('', feed) NOT IN listening) AS went_quiet
         FROM feeds
         GROUP BY customer
     ),

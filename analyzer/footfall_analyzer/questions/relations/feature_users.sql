@@ -1,4 +1,4 @@
 -- Who used what. A row can be there more than once.
 SELECT segment_of(customer) AS segment, name, customer, user_id_of(customer, person) AS user_id
 FROM counted_rows
-WHERE to_read(time) AND in_scope(customer)
+WHERE outside_months(time) AND in_scope(customer)

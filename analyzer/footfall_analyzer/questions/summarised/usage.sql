@@ -2,8 +2,6 @@ SELECT segment_of(customer) AS segment, name, customer, sum(its_calls) AS calls,
 FROM (
     SELECT name, customer, calls AS its_calls, first AS its_first, last AS its_last FROM $plain
     UNION ALL
-    SELECT name, customer, calls, in_zone(first), in_zone(last)
-    FROM feature_summaries FINAL
-    WHERE is_valid(stamp, timezone) AND in_scope(customer)
+    $summaries
 )
 GROUP BY name, customer

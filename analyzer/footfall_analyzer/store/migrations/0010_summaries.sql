@@ -1,5 +1,5 @@
--- Summaries of months of events. They can be dropped at any time, and are made again. A stamp stands for a month's
--- parts and for all else that the summary followed from, so a summary is either right or not used.
+-- Summaries of months of events, whole or by day. They can be dropped at any time, and are made again. A stamp stands
+-- for the parts and for all else that the summary followed from, so a summary is either right or not used.
 CREATE TABLE IF NOT EXISTS summaries
 (
     stamp UInt64 COMMENT 'Written last, and dropped first',
@@ -42,4 +42,34 @@ CREATE TABLE IF NOT EXISTS user_summaries
 ENGINE = ReplacingMergeTree
 PARTITION BY stamp
 ORDER BY (stamp, timezone, customer, person, lane)
+SETTINGS $durable;
+
+-- In these two, the arrays have an element for each local day with events, in no order.
+CREATE TABLE IF NOT EXISTS feature_day_summaries
+(
+    stamp UInt64,
+    timezone LowCardinality(String),
+    name LowCardinality(String),
+    customer LowCardinality(String),
+    daily_calls Array(Float64),
+    firsts Array(DateTime64(6, 'UTC')),
+    lasts Array(DateTime64(6, 'UTC'))
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY stamp
+ORDER BY (stamp, timezone, name, customer)
+SETTINGS $durable;
+
+CREATE TABLE IF NOT EXISTS user_day_summaries
+(
+    stamp UInt64,
+    timezone LowCardinality(String),
+    customer LowCardinality(String),
+    person UInt64,
+    firsts Array(DateTime64(6, 'UTC')),
+    lasts Array(DateTime64(6, 'UTC'))
+)
+ENGINE = ReplacingMergeTree
+PARTITION BY stamp
+ORDER BY (stamp, timezone, customer, person)
 SETTINGS $durable;

@@ -1,5 +1,3 @@
-SELECT * FROM $plain
-UNION ALL
 SELECT segment_of(customer), name, customer, arrayJoin(arrayFilter((_, bits) -> bitAnd(bits, bit) != 0, ids, used))
 FROM (
     SELECT customer, lane, groupArray(user_id) AS ids, groupArray(its) AS used

@@ -1,5 +1,3 @@
-SELECT * FROM $plain
-UNION ALL
 SELECT segment_of(customer), customer, user_id, eve + bit
 FROM (
     SELECT customer, user_id_of(customer, person) AS user_id, eve, groupBitOr(days) AS active
