@@ -13,6 +13,8 @@ except ImportError:  # It is only there to spare the host's start the loading of
 MIN_KEY_LENGTH = 32
 NOBODY = 0
 
+_MARK = "key.elsewhere"
+
 
 def load_key(home: str) -> bytes:
     """The key from FOOTFALL_KEY, or else from the home, where it is made on first use."""
@@ -20,6 +22,11 @@ def load_key(home: str) -> bytes:
     if not key:
         place = os.path.join(home, "key")
         if not os.path.exists(place):
+            if os.path.exists(mark := os.path.join(home, _MARK)):
+                raise UsageError(
+                    f"{home} has been used with FOOTFALL_KEY, which is not set now. Set it, since under another key "
+                    f"each person would count twice. To make a new key all the same, delete {mark}"
+                )
             create(home)
             _make_key(place)
         try:
@@ -30,7 +37,18 @@ def load_key(home: str) -> bytes:
     key = key.strip()
     if len(key) < MIN_KEY_LENGTH:
         raise UsageError(f"{place}: the key has {len(key)} characters and needs at least {MIN_KEY_LENGTH}")
+    if place == "FOOTFALL_KEY" and not os.path.exists(os.path.join(home, "key")):
+        _mark(home)
     return key.encode(errors="surrogateescape")
+
+
+def _mark(home: str) -> None:
+    """Tells a shell that lacks the service's environment not to make a key of its own."""
+    try:
+        create(home)
+        os.close(os.open(os.path.join(home, _MARK), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError:  # It is there already, or the home is not ours to write in.
+        pass
 
 
 def _make_key(path: str) -> None:

@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import sys
 import time
 
 
@@ -42,3 +43,17 @@ def test_ctrl_c_ends_a_long_query_without_waiting_for_it(project):
 
 def test_asking_in_the_wrong_folder_names_the_empty_store(project):
     assert f"The store in {project.home} has no events" in project.footfall("ask", "adoption").stderr
+
+
+def test_a_shell_without_the_services_key_makes_no_second_one(project):
+    project.write("main.py", "def greet(name): ...\ngreet('annika')")
+    project.write("pointcuts.toml", "[[context]]\ntarget = 'main:*'\nuser = 'name'\n[[pointcut]]\ntarget = 'main:*'")
+    project.write("app.log", "2026-03-02 09:15:02,123 - app - INFO - hello annika\n")
+    rule = "[[log.event]]\nname = 'hello'\npattern = 'hello (?P<user>.*)'"
+    project.write("footfall.toml", f"[[log]]\nname = 'app'\npaths = 'app.log'\nformat = 'python'\n{rule}")
+    with_key = project.env | {"FOOTFALL_KEY": "k" * 32}
+    project.footfall("run", "--", sys.executable, "main.py", env=with_key)
+    assert "FOOTFALL_KEY, which is not set" in project.footfall("ingest", status=2).stderr
+    assert project.footfall("run", "--", sys.executable, "-c", "print('started')").stdout == "started\n"
+    project.footfall("ingest", env=with_key)
+    assert project.sql("SELECT count(), uniqExact(user) FROM events") == [(2, 1)]
