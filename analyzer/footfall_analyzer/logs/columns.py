@@ -43,6 +43,11 @@ def spread(values: Sequence[str], indices: Numbers) -> pa.Array:
     return pa.DictionaryArray.from_arrays(from_numbers(codes), texts, safe=False)
 
 
+def is_ascii(text: bytes) -> bool:
+    """Faster than `isascii` on a large text, and other threads run meanwhile."""
+    return bool(np.frombuffer(text, np.uint8).max(initial=0) < 128)
+
+
 def matches(lines: Sequence[bytes], re2: str) -> list[bool]:
     found: list[bool] = pc.match_substring_regex(from_texts(lines), re2).to_pylist()
     return found

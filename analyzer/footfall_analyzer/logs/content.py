@@ -12,7 +12,7 @@ from compression import zstd
 from contextlib import suppress
 from io import BufferedIOBase, BufferedReader
 
-BLOCK = 1 << 20
+BLOCK = 4 << 20
 
 _COMPRESSIONS: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,

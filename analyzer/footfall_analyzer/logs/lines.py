@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from footfall_analyzer.logs.columns import Numbers
+from footfall_analyzer.logs.columns import Numbers, is_ascii
 from footfall_analyzer.logs.memory import MemoryFile
 from footfall_analyzer.logs.pieces import Piece, Reason, Source
 
@@ -54,7 +54,7 @@ class Lines:
         self.parts.append(Part(piece.source, piece.first_line, piece.count, start, self.memory.size, first, last))
         self._faults |= {self.count + index: reason for index, reason in piece.faults.items()}
         self.count += piece.count
-        self.is_ascii = self.is_ascii and text.isascii()
+        self.is_ascii = self.is_ascii and is_ascii(text)
 
     @cached_property
     def bounds(self) -> Numbers:

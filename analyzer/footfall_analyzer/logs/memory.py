@@ -14,6 +14,14 @@ from footfall_analyzer.store.staging import staged
 # Portable builds of Python leave out os.memfd_create.
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _CLOSE_ON_EXEC = 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def reuse_freed_memory() -> None:
+    """For the whole process. By itself glibc gives back the pages of each block that was read, and asks for new."""
+    if mallopt := getattr(_LIBC, "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 class MemoryFile:

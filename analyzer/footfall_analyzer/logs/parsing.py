@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from footfall_analyzer.logs.columns import Numbers, distinct, from_numbers, spread, to_numbers
-from footfall_analyzer.logs.config import Log, Rule
+from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.lines import Lines, Records
 from footfall_analyzer.logs.memory import MemoryFile
 from footfall_analyzer.logs.pieces import MAX_LINE, Reason
@@ -22,6 +22,7 @@ BATCH_ROWS = 120_000
 
 # Compiling a pattern to machine code takes as long as running it on several megabytes.
 _WORTH_COMPILING = 8 << 20
+_USED_UP = ("n", "timestamp", "customer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +62,7 @@ class Parser:
         self._multiline = {key: rule for key, rule in rules.items() if rule.multiline}
         self._lines, self._records, self._stamps = (
             {ascii_only: Scan(log, chosen, ascii_only, whole_records) for ascii_only in (True, False)}
-            for chosen, whole_records in [(rules, False), (self._multiline, True), ({1: Rule(name="any")}, True)]
+            for chosen, whole_records in [(rules, False), (self._multiline, True), ({}, False)]
         )
         self._memories = [MemoryFile(), MemoryFile()]
         self._compile = False
@@ -102,7 +103,7 @@ class Parser:
             "path": spread([part.source.name for part in lines.parts], parts),
             "customer": spread(names, customers),
         }
-        events = matches.rows.drop_columns(["n", "timestamp", "customer"])
+        events = matches.rows.select([name for name in matches.rows.column_names if name not in _USED_UP])
         for name, column in columns.items():
             events = events.append_column(name, column)
 
@@ -149,16 +150,17 @@ class Parser:
 
     def _stamps_of(self, lines: Lines, records: Numbers) -> pa.ChunkedArray:
         firsts = list(lines.texts(records))
-        scan = self._stamps[all(map(bytes.isascii, firsts))]
-        return scan.of_records(self._engine, firsts, [b""] * len(firsts), self._compile)["timestamp"]
+        return self._stamps[all(map(bytes.isascii, firsts))].stamps(self._engine, firsts, self._compile)
 
 
 def _customers(lines: Lines, matches: _Matches) -> tuple[list[str], Numbers]:
     """Names, and for each match the index of its own: the one in the record if there is one, or else its file's."""
+    of_files, parts = [part.source.customer for part in lines.parts], lines.part_of(matches.numbers)
+    if "customer" not in matches.rows.column_names:
+        return of_files, parts
     names, indices = distinct(matches.rows["customer"])
     is_named = np.array([bool(name) for name in names], bool)[indices]
-    indices = np.where(is_named, indices, len(names) + lines.part_of(matches.numbers))
-    return names + [part.source.customer for part in lines.parts], indices
+    return names + of_files, np.where(is_named, indices, len(names) + parts)
 
 
 def _landmarks(lines: Lines, timings: list[Timing]) -> dict[int | None, tuple[int, bytes]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from footfall_analyzer.logs.columns import matches
+from footfall_analyzer.logs.columns import is_ascii, matches
 from footfall_analyzer.logs.config import Log
 from footfall_analyzer.logs.content import is_wide
 
@@ -71,7 +71,7 @@ def cleaned(text: bytes, codec: str) -> tuple[bytes, dict[int, Reason]]:
         lines = text.split(b"\n")
         faults = {index: Reason.SIZE for index, line in enumerate(lines) if len(line) > MAX_LINE}
         text = b"\n".join(line[:4096] if index in faults else line for index, line in enumerate(lines))
-    if text.isascii() and codec == "utf-8":
+    if is_ascii(text) and codec == "utf-8":
         return text, faults
     try:
         decoded = text.decode(codec)

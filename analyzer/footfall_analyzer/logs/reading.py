@@ -19,6 +19,8 @@ from footfall_analyzer.logs.selection import EVERYTHING, Selection
 from footfall_analyzer.logs.streams import Checkpoint, Stream
 from footfall_analyzer.logs.tally import Tally
 
+_SAMPLE_STEP = 509  # A prime, so that lines of one length do not hide from it.
+
 
 @dataclass(frozen=True, slots=True)
 class Digests:
@@ -94,13 +96,14 @@ class Reading:
         """Of the whole stream, once `is_done`."""
         self._failure: Unreadable | None = None
 
-    def pieces(self, advance: Callable[[int], None]) -> Iterator[Piece]:
+    def pieces(self, advance: Callable[[int], None], most_lines: int) -> Iterator[Piece]:
         start = self.stream.checkpoint
         cutter = Cutter(self.file.log, self.source, start.line)
         number = 1
         try:
+            blocks = _divided(self._blocks(advance), most_lines)
             # A small file is one piece, since reading it all again costs less than finding its last record.
-            for piece in cutter.cut(self._blocks(advance), at_least=WINDOW if self.is_new else 0):
+            for piece in cutter.cut(blocks, at_least=WINDOW if self.is_new else 0):
                 number += 1
                 yield piece
         except Unreadable as error:
@@ -173,6 +176,14 @@ class Reading:
         return FileReport(
             self.file.name, self.file.log.name, self.file.customer, self.tally, problem=self.stream.problem
         )
+
+
+def _divided(blocks: Iterator[bytes], most_lines: int) -> Iterator[bytes]:
+    """Large blocks are quicker, but memory goes by lines. A sample of the bytes tells about how many there are."""
+    for block in blocks:
+        lines = block[::_SAMPLE_STEP].count(b"\n") * _SAMPLE_STEP
+        size = max(len(block) * most_lines // (lines + 1), WINDOW)
+        yield from (block[start : start + size] for start in range(0, len(block), size))
 
 
 def _seen(stream: Stream, file: File) -> list[tuple[int, int]]:

@@ -24,8 +24,9 @@ _WORD = Pattern(r"\w+")
 class Scan:
     """A query for some of a log's rules, each under a key from 1 up.
 
-    Its rows have `rule`, `timestamp`, `user`, `customer`, `user_agent`, the line's other groups as `shared_0` and so
-    on, and in `found` a value for each of the rule's `slots`. With `whole_records`, it reads records and not lines.
+    Its rows have `rule`, `timestamp`, `user`, `customer` and `user_agent` if the log has them, the line's other groups
+    as `shared_0` and so on, and in `found` a value for each of the rule's `slots`. With `whole_records`, it reads
+    records and not lines.
     """
 
     def __init__(self, log: Log, rules: dict[int, Rule], ascii_only: bool, whole_records: bool = False) -> None:
@@ -37,15 +38,27 @@ class Scan:
         self._parameters: dict[str, object] = {}
 
     def of_lines(self, engine: Engine, lines: MemoryFile, compile: bool) -> pa.Table:
-        with lines.shared() as path:
-            sql = Template(self._sql).substitute(compile=int(compile))
-            data = engine.export(sql, "ArrowStream", {**self._parameters, "data": path})
-        return pa.ipc.open_stream(data).read_all()
+        return self._run(engine, self._sql, lines, compile)
 
     def of_records(self, engine: Engine, firsts: Sequence[bytes], rests: Sequence[bytes], compile: bool) -> pa.Table:
         """`rests` holds what follows each first line, from the LF between them on."""
         with MemoryFile.of_table(as_table(line=from_texts(firsts), rest=from_texts(rests))) as records:
             return self.of_lines(engine, records, compile)
+
+    def stamps(self, engine: Engine, firsts: Sequence[bytes], compile: bool) -> pa.ChunkedArray:
+        """The timestamp of each record. A query of its own is much quicker to plan than one for rules."""
+        sql = Template(sql_beside(__file__, "stamps")).safe_substitute(
+            header=self._header(), timestamp=self._group("timestamp")
+        )
+        with MemoryFile.of_table(as_table(line=from_texts(firsts))) as records:
+            return self._run(engine, sql, records, compile)["timestamp"]
+
+    def _run(self, engine: Engine, sql: str, memory: MemoryFile, compile: bool) -> pa.Table:
+        with memory.shared() as path:
+            sql = Template(sql).substitute(compile=int(compile))
+            data = engine.export(sql, "ArrowStream", {**self._parameters, "data": path})
+        # Each chunk costs later on: when it is stored, users' names are hashed and patterns are set up anew for it.
+        return pa.ipc.open_stream(data).read_all().combine_chunks()
 
     @cached_property
     def _sql(self) -> str:
@@ -53,10 +66,9 @@ class Scan:
         message = self._group("message") if "message" in log.groups else "line"
         if log.header:
             is_record = self._applied("match({})", log.header.without_message, "line")
-            header, whole = self._header(log.header), "message || rest" if self._whole_records else "message"
+            whole = "message || rest" if self._whole_records else "message"
         else:
             is_record = "startsWith(trimLeft(line), '{') AND isValidJSON(line)"
-            header = f"[{', '.join(map(self._field, log.layout.fields.values()))}]"
             whole = f"{message} || if(empty({self._group('exception')}), '', '\\n' || {self._group('exception')})"
             message = f"substringIndex({message}, '\\n', 1)"
         branches = "".join(f"rule = {key}, {self._found(rule)}, " for key, rule in self._rules.items())
@@ -64,7 +76,7 @@ class Scan:
             lines=_RECORDS if self._whole_records else _LINES,
             is_record=is_record,
             may_be_event=self._may_be_event(),
-            header=header,
+            header=self._header(),
             message=message,
             whole=whole,
             candidates=self._candidates(),
@@ -79,8 +91,7 @@ class Scan:
         outputs = {
             "timestamp": self._group("timestamp"),
             "user": user,
-            "customer": self._either("customer"),
-            "user_agent": self._either("user_agent"),
+            **{group: self._either(group) for group in ("customer", "user_agent") if group in self._log.all_groups},
             **{f"shared_{index}": self._group(group) for index, group in enumerate(self._log.shared_groups)},
         }
         return ", ".join([*(f"{value} AS {name}" for name, value in outputs.items()), "found"])
@@ -96,7 +107,10 @@ class Scan:
     def _group(self, name: str) -> str:
         return f"header[{self._log.groups.index(name) + 1}]" if name in self._log.groups else "''"
 
-    def _header(self, pattern: Pattern) -> str:
+    def _header(self) -> str:
+        """The values of the line's groups."""
+        if not (pattern := self._log.header):
+            return f"[{', '.join(map(self._field, self._log.layout.fields.values()))}]"
         if not pattern.is_anchored or len(pattern.groups) > 9:
             return self._applied("extractGroups({})", pattern, "line")
         # The same as extractGroups, but the engine can compile this one.

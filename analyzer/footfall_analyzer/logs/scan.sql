@@ -20,4 +20,5 @@ SETTINGS
     compile_expressions = 0,
     compile_regular_expressions = $compile,
     min_count_to_compile_regular_expression = 0,
+    output_format_arrow_use_native_writer = 1,
     output_format_arrow_compression_method = 'none'

@@ -65,8 +65,7 @@ def store_events(store: Store, log: Log, events: pa.Table, source: str, safe: Co
         "service": log.service or log.name,
         "structure": _PARSED + "".join(f", {column} String" for column in shared),
     }
-    events = events.drop_columns(["user_agent"]).unify_dictionaries()
-    with MemoryFile.of_table(events) as memory, memory.shared() as path:
+    with MemoryFile.of_table(events.unify_dictionaries()) as memory, memory.shared() as path:
         write(store, Batch(select, _COLUMNS, {**parameters, "events": path}), safe)
 
 
@@ -83,7 +82,7 @@ def _with_browsers(events: pa.Table) -> pa.Table:
     described = list(map(describe_user_agent, agents))
     for name in _BROWSER:
         events = events.append_column(name, spread([each.get(name, "") for each in described], indices))
-    return events
+    return events.drop_columns(["user_agent"])
 
 
 def store_losses(store: Store, log: Log, tallies: Iterable[tuple[Source, Tally]], source: str) -> None:

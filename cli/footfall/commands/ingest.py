@@ -46,10 +46,12 @@ def ingest(
     from footfall.ingesting import follow_files, print_summary, progress_bar
     from footfall_analyzer.config import read_config
     from footfall_analyzer.logs import ingest as logs_ingest
+    from footfall_analyzer.logs.memory import reuse_freed_memory
     from footfall_analyzer.logs.selection import Selection
     from footfall_analyzer.store import open_store
 
     options.pd = None  # Or the first insert would import pandas, only to rule it out.
+    reuse_freed_memory()
     if follow and logs_ingest.STDIN in files:
         raise click.UsageError("--follow needs files: standard input is read to its end, once")
     settings = read_config(config)
