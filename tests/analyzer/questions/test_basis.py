@@ -129,6 +129,11 @@ def test_error_levels_in_logs_are_errors(project, store):
     assert rows(configured(project, store, events=events), "errors", "feature error errors") == [("crash", "ERROR", 2)]
 
 
+def test_a_request_that_failed_inside_its_framework_is_an_error(project, store):
+    events = [event("GET /cards", attributes={"status": status}) for status in ("200", "404", "500")]
+    assert rows(configured(project, store, events=events), "errors", "feature error") == [("GET /cards", "HTTP 500")]
+
+
 def test_pickers_are_filled_from_the_data(project, store):
     events = [*searched("x", "a"), event("view", customer="bolt", attributes={"page": "/"})]
     workspace = configured(project, store, "[customers.known.crux]", events)
