@@ -36,7 +36,14 @@ _EVERYONE: Settings = {
     "max_query_size": 64 << 20,
     "session_timezone": "UTC",
 }
-_READER: Settings = _EVERYONE | {"max_execution_time": MAX_SECONDS, "max_memory_usage": MAX_MEMORY}
+_READER: Settings = _EVERYONE | {
+    "max_execution_time": MAX_SECONDS,
+    "max_memory_usage": MAX_MEMORY,
+    # Scans take less CPU with larger blocks, and with no hand-over to reading threads.
+    "local_filesystem_read_method": "pread",
+    "max_block_size": 1 << 18,
+    "preferred_block_size_bytes": 16 << 20,
+}
 
 # The engine's codes for faults that pass: a time-out, no memory, a full disk, too much at once, a shard that is away.
 _PASSING = frozenset({3, 32, 75, 159, 202, 203, 209, 210, 236, 241, 242, 243, 252, 279, 319, 394, 519})
