@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from datetime import timedelta
 from os import PathLike, environ
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,8 @@ def _option(name: str, value: object) -> list[str] | str:
 
 
 def _parameter(value: object) -> str:
+    if isinstance(value, timedelta):
+        return f"{value.total_seconds():f}s"
     return as_typed(tuple(_texts(value))) if isinstance(value, _LISTS) else str(value)
 
 

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -20,6 +20,8 @@ def test_the_api_gives_what_the_command_gives(store, project, monkeypatch):
         "SELECT count() FROM events WHERE customer = {name:String}", {"name": "c0"}, home=project.home
     )
     assert counted.rows == [(3,)]
+    funnel = footfall.ask("funnel", {"steps": ["search", "search"], "window": timedelta(days=2)}, home=project.home)
+    assert [step["users"] for step in funnel.result.records()] == [2, 2]
     assert "period" in footfall.questions()["active"].parameters
     with pytest.raises(UsageError, match="did you mean 'since'"):
         footfall.ask("adoption", snice="30d")
