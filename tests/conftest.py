@@ -3,6 +3,7 @@ import uuid
 import pytest
 from hypothesis import HealthCheck, settings
 
+import footfall_analyzer  # noqa: F401  It loads sqlite3, which must come before pyarrow.
 from tests.clickhouse import ClickHouse, cluster
 from tests.project import Project, need
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Protocol
 
@@ -24,6 +25,9 @@ _DURATION_PART = re.compile(rf"\s*([0-9]{{1,9}}(?:\.[0-9]+)?)\s*({'|'.join(_UNIT
 
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 ShortName = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+
+# A server reads the file again for each page.
+_parsed = lru_cache(maxsize=1)(tomllib.loads)
 
 
 class Table(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -96,19 +100,28 @@ def read_config(path: Path | None = None) -> Config:
         return Config(Path(FILE))
     path = path or Path(FILE)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise UsageError(f"{path}: the file is larger than {MAX_BYTES >> 20} MiB")
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+        document = _parsed(read_text(path, MAX_BYTES))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
     for key in document.keys() - TABLES:
         raise UsageError(f"{path}: unknown table {key!r}{suggestion(key, TABLES)}")
     return Config(path, True, document)
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """A file that a user wrote."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            size = f"{max_bytes >> 20} MiB" if max_bytes >> 20 else f"{max_bytes // 1000} kB"
+            raise UsageError(f"{path}: the file is larger than {size}")
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
 
 
 def convert[T](value: object, kind: type[T], place: str = "") -> T:

@@ -6,7 +6,7 @@ import jinja2
 
 from footfall_analyzer.dashboard import assets, wording
 from footfall_analyzer.dashboard.addresses import Address, path_of
-from footfall_analyzer.questions.answer import counted
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.questions.parameters import as_typed
 
 _templates = jinja2.Environment(

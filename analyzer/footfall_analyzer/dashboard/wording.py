@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, date, datetime, timedelta
 
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.questions import Answer, Basis, Question
-from footfall_analyzer.questions.answer import Cell, Kind, counted
+from footfall_analyzer.questions.answer import Cell, Kind
 from footfall_analyzer.questions.parameters import as_typed
 
 # Today counts as a day. These are whole weeks, so that the previous period has the same weekdays.

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import msgspec
 
 from footfall_analyzer.formats import as_json, as_text
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.questions.files import Shape
 from footfall_analyzer.questions.request import Request
 from footfall_analyzer.store import Result
@@ -107,10 +108,6 @@ class Answer(msgspec.Struct, frozen=True):
         file = pa.BufferOutputStream()
         pq.write_table(pa.table(arrays, names=self.columns, metadata=metadata), file)
         return bytes(file.getvalue())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def kinds_of(result: Result) -> tuple[Kind, ...]:

@@ -9,8 +9,9 @@ from threading import Lock
 
 from footfall_analyzer.intervals import read_intervals
 from footfall_analyzer.literals import literal
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.questions import compose, notes, sqltext
-from footfall_analyzer.questions.answer import Basis, Note, counted
+from footfall_analyzer.questions.answer import Basis, Note
 from footfall_analyzer.questions.files import Question
 from footfall_analyzer.questions.parameters import Given
 from footfall_analyzer.questions.pickers import known_customers, names_of

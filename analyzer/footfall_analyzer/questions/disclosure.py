@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.literals import literal
+from footfall_analyzer.plurals import counted
 from footfall_analyzer.questions import compose, sqltext
-from footfall_analyzer.questions.answer import counted
 from footfall_analyzer.questions.files import Question
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.sqlfiles import sql_beside

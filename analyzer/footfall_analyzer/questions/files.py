@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, field
 
 from footfall_agent.errors import UsageError, suggestion
-from footfall_analyzer.config import Table, convert
+from footfall_analyzer.config import Table, convert, read_text
 from footfall_analyzer.questions import sqltext
 from footfall_analyzer.questions.parameters import Given, Parameter
 
@@ -63,18 +63,7 @@ class Question(Header, frozen=True, kw_only=True):
 
 
 def read_question(path: Path, built_in: bool = False) -> Question:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise UsageError(f"{path}: the file is larger than {MAX_BYTES // 1000} kB")
-        text = data.decode("utf-8-sig")
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UsageError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
-    return parse_question(text, path, built_in)
+    return parse_question(read_text(path, MAX_BYTES), path, built_in)
 
 
 def parse_question(text: str, path: Path, built_in: bool = False) -> Question:
@@ -94,5 +83,8 @@ def parse_question(text: str, path: Path, built_in: bool = False) -> Question:
     for name in sorted(sqltext.placeholders(sql) - header.parameters.keys()):
         hint = suggestion(name, list(header.parameters))
         raise UsageError(f"{path}: the query has {{{name}}}, which the header does not declare as a parameter{hint}")
+    for name in header.parameters:
+        if any(f"{{{name}}}" in string for string in sqltext.strings(sql)):
+            raise UsageError(f"{path}: {{{name}}} is inside quotes, where it is not filled in; write it without them")
     sql = "\n" * comment[0].count("\n") + sql
     return Question(**msgspec.structs.asdict(header), name=path.stem, sql=sql, path=str(path), built_in=built_in)

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from footfall_agent.errors import suggestion
-from footfall_analyzer.questions.answer import Note, counted
+from footfall_analyzer.plurals import counted
+from footfall_analyzer.questions.answer import Note
 
 _LISTED = 5
 _LOSSES = {

@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import sync_playwright
 from starlette.testclient import TestClient
 
 from footfall_analyzer.config import read_config
@@ -7,7 +6,7 @@ from footfall_analyzer.dashboard import create_app
 from footfall_analyzer.store import Store
 from footfall_analyzer.workspace import workspace_on
 from tests.analyzer.dashboard import shop
-from tests.project import Project, need
+from tests.project import Project
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +27,6 @@ def workspace(shop_project):
 @pytest.fixture(scope="module")
 def client(workspace):
     return TestClient(create_app(workspace))
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    program = need("chromium")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -111,6 +111,7 @@ def test_a_cycle_is_refused_by_name(project, workspace):
         (b'/* title = "x" */ -- nothing', "no query"),
         (b'/* title = "caf\xe9" */ SELECT 1', "line 1 is not UTF-8"),
         (b'/* title = "x" */ SELECT {days}', "does not declare"),
+        (b"/* title = 'x'\nparameters.e = { type = 'event' } */ SELECT '{e}'", "inside quotes"),
         (b'/* title = "x"\nparameters.n = { type = "integer", default = "many" } */ SELECT {n}', "not a whole number"),
         (b'/* title = "x"\nparameters.n = { type = "interger" } */ SELECT {n}', "did you mean 'integer'"),
         (b'/* title = "x"\nuses.a = "adoptoin" */ SELECT 1', "did you mean 'adoption'"),
