@@ -1,12 +1,15 @@
 """Runs the benchmarks one after another, and puts what each prints between its marks in docs/speed.md."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from benchmarks.chart import draw
+from benchmarks.questions_store import SHARED
 
 PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
 SECTION = re.compile(r"<!-- (\w+) -->\n(.*?)<!-- end -->", re.DOTALL)
@@ -31,8 +34,10 @@ def main() -> None:
     parser.add_argument("names", nargs="*", choices=sections())
     parser.add_argument("--peers", default=sys.executable, metavar="PYTHON", help="has the other agents installed")
     options = parser.parse_args()
-    for name in options.names or sections():
-        rerun(name, *["--peers", str(Path(options.peers).absolute())] * (name == "agent"))
+    with tempfile.TemporaryDirectory() as stores:
+        os.environ.setdefault(SHARED, stores)
+        for name in options.names or sections():
+            rerun(name, *["--peers", str(Path(options.peers).absolute())] * (name == "agent"))
     PAGE.with_suffix(".svg").write_text(draw(sections()), encoding="utf-8")
 
 

@@ -26,6 +26,10 @@ def request(user, act): return act()
 def describe(arguments): return {"query": arguments["query"]}
 class Card:
     def save(self, query): return query
+def pages(query): yield from (1, 2, 3)
+async def fetch(query): return query
+def fail(query): raise KeyError(query)
+def report(kind, rows=20, wide=True, share=0.5, language="nl"): return kind
 """
 
 # Calls come in rounds, with a flush after each, so that no peer's queue overflows and every span is delivered.
@@ -89,12 +93,29 @@ QUIET_PEERS = dict.fromkeys(
 
 SEARCH = '[[pointcut]]\nname = "search"\ntarget = "app:search"\n'
 CAPTURE = 'capture = { query = "query" }\n'
+FIVE = "capture = { " + ", ".join(f'{name} = "{name}"' for name in ("kind", "rows", "wide", "share", "language")) + " }"
+CAUGHT = "def caught(query):\n    try: {}\n    except (KeyError, StopIteration): pass"
 IN_REQUEST = {"call": "app.request('annika', measure)"}
 FEATURES: dict[str, tuple[str, dict[str, str]]] = {
     "an unmatched function": ('[[pointcut]]\ntarget = "app:request"', {}),
     "no attribute": (SEARCH, {}),
     "a string that is never the same": (SEARCH + CAPTURE, {"argument": "str(time.monotonic_ns())"}),
     "a number from the result": (SEARCH + 'capture = { hits = "len(result)" }', {}),
+    "five captures": (f'[[pointcut]]\ntarget = "app:report"\n{FIVE}', {"function": "app.report"}),
+    "a method": ('[[pointcut]]\ntarget = "app:Card.save"', {"function": "app.Card().save"}),
+    "a generator of three items": ('[[pointcut]]\ntarget = "app:pages"', {"function": "lambda q: [*app.pages(q)]"}),
+    "a coroutine": (
+        '[[pointcut]]\ntarget = "app:fetch"',
+        {"setup": CAUGHT.format("app.fetch(query).send(None)"), "function": "caught"},
+    ),
+    "an exception": (
+        '[[pointcut]]\ntarget = "app:fail"',
+        {"setup": CAUGHT.format("app.fail(query)"), "function": "caught"},
+    ),
+    "an exception in an unmatched function": (
+        SEARCH,
+        {"setup": CAUGHT.format("app.fail(query)"), "function": "caught"},
+    ),
     "`when`, true": (SEARCH + "when = \"query != ''\"", {}),
     "`when`, false": (SEARCH + "when = \"query == ''\"", {}),
     "`sample = 0.001`": (SEARCH + "sample = 0.001", {}),
@@ -113,6 +134,22 @@ for tenth in range(10):
     for number in range(int(sys.argv[1]) // 10): app.search(str(number))
     shutil.rmtree(".footfall/spool")
     print(int(open("/proc/self/statm").read().split()[1]) * mmap.PAGESIZE >> 20)
+"""
+
+# Each request computes for about a millisecond in five observed steps, and then waits as if for a database.
+THREADED = """
+import app, statistics, sys, time
+from concurrent.futures import ThreadPoolExecutor
+def steps():
+    for _ in range(5): app.search("printer"), sum(range(10_000))
+def request(number):
+    started = time.perf_counter()
+    app.request(f"user{number % 500}", steps)
+    time.sleep(0.01)
+    return time.perf_counter() - started
+with ThreadPoolExecutor(8) as pool:
+    times = statistics.quantiles(pool.map(request, range(int(sys.argv[1]))), n=100)
+print(times[49] * 1000, times[98] * 1000)
 """
 
 
@@ -178,6 +215,15 @@ def compare(project: Project, peers: str, scale: float) -> None:
             print(f"| {peer} | {cost:.1f} | {cost / ours:.1f} |" if cost else f"| {peer} | not installed | |")
 
 
+def threaded(project: Project, requests: int) -> None:
+    project.write("pointcuts.toml", f'[[context]]\ntarget = "app:request"\nuser = "user"\n{SEARCH}{CAPTURE}')
+    project.write("threaded.py", THREADED)
+    print("\n| A request in a host with 8 threads | Median (ms) | Slowest 1% (ms) |\n|---|---|---|")
+    for name, prefix in {"without the agent": [], "with five spans": [FOOTFALL, "run", "--"]}.items():
+        median, slowest = map(float, project.call(*prefix, sys.executable, "threaded.py", requests).stdout.split())
+        print(f"| {name} | {median:.2f} | {slowest:.2f} |")
+
+
 def start_up_ms(project: Project, *command: str) -> float:
     return 1000 * best_of(15, lambda: project.call(*command).check_returncode())[0]
 
@@ -196,6 +242,7 @@ def main() -> None:
         for feature, (pointcuts, parts) in FEATURES.items():
             print(f"| {feature} | {under_footfall(project, pointcuts, int(3e5 * options.scale), **parts):.2f} |")
 
+        threaded(project, int(5000 * options.scale))
         project.write("pointcuts.toml", SEARCH + CAPTURE)
         python = (sys.executable, "-c", "import app")
         added = start_up_ms(project, FOOTFALL, "run", "--", *python) - start_up_ms(project, *python)

@@ -21,7 +21,7 @@ def _number(cell: str) -> float:
 def _ratios(sections: Mapping[str, str]) -> Iterator[tuple[str, float]]:
     if agents := [row[2] for row in _rows(sections["agent"]) if row[2] and not row[0].startswith("Footfall")]:
         yield "A span, against the cheapest other agent", min(map(_number, agents))
-    for _, _, _, ours, _, filtered, plain, _ in _rows(sections["logs"])[:1]:
+    for _, _, _, ours, _, plain, filtered, _ in _rows(sections["logs"])[:1]:
         yield "Log ingest, against Polars", _number(plain) / _number(ours)
         yield "Log ingest, against Polars with a filter", _number(filtered) / _number(ours)
     if rates := {row[0]: _number(row[2]) for row in _rows(sections["intake"])}:

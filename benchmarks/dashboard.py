@@ -3,23 +3,18 @@
 import argparse
 import shutil
 import statistics
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.questions_store import CONFIG, YEAR, fill
-from footfall_analyzer.questions import prepare
-from footfall_analyzer.workspace import open_workspace
+from benchmarks.questions_store import EVENTS, YEAR, filled
 from tests.project import Project
 from tests.serving import Server, serving
 
-EVENTS = 100_000_000
 REPEATS = 3
 BATCH, BATCHES_A_SECOND = 200, 5
 
@@ -29,10 +24,17 @@ PAGES = {
     "Overview, first visit": f"/?{_RECENT}",
     "Overview": f"/?{_RECENT}",
     "Overview, all time": "/?since=all",
+    "Features": f"/features?{_RECENT}",
     "A feature": f"/feature?name=search&{_RECENT}",
+    "Customers": f"/customers?{_RECENT}",
     "A customer": f"/customer?name=customer1&{_RECENT}",
     "Heat map": f"/heat-map?{_RECENT}",
     "Data health": "/health",
+    "Questions": "/questions",
+    "A question": f"/questions/breakdown?event=search&attribute=query&{_RECENT}",
+    "Builder": f"/builder?{_RECENT}",
+    "Saved runs": "/runs",
+    "SQL": "/sql",
 }
 
 
@@ -70,30 +72,30 @@ def timed(page: Page, url: str) -> float:
     return float(complete.json_value()) / 1000
 
 
-def measure(project: Project) -> None:
-    with serving(project) as server, sync_playwright() as playwright:
+def measure(events: int) -> dict[str, str]:
+    with filled(events) as folder, serving(Project(folder)) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        print("| Page | Complete (s) |\n|---|---:|")
+        cells = {}
         with intake(server) as requests:
             started = time.perf_counter()
             for name, path in PAGES.items():
                 times = [timed(page, server.url + path) for _ in range(1 if "first" in name else REPEATS)]
-                print(f"| {name} | {statistics.median(times):.2f} |", flush=True)
+                cells[name] = f"{statistics.median(times):.2f} s"
             rate = len(requests) * BATCH / (time.perf_counter() - started)
-        print(f"\nMeanwhile {rate:,.0f} events a second were stored, each request within {max(requests):.2f} s.")
+    return cells | {
+        "Events stored meanwhile": f"{rate:,.0f} a second",
+        "Their slowest request": f"{max(requests):.2f} s",
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1)
     events = int(EVENTS * parser.parse_args().scale)
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(Path(folder))
-        with open_workspace(project.write("footfall.toml", CONFIG), project.home) as workspace:
-            fill(workspace.store, events)
-            prepare(workspace)
-        print(f"{events:,} events\n")
-        measure(project)
+    small, large = measure(events // 10), measure(events)
+    print(f"| Page | {events // 10:,} events | {events:,} events |\n|---|--:|--:|")
+    for name in small:
+        print(f"| {name} | {small[name]} | {large[name]} |")
 
 
 if __name__ == "__main__":

@@ -2,20 +2,17 @@
 
 import argparse
 import math
-import tempfile
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from benchmarks.questions_store import CONFIG, fill
+from benchmarks.questions_store import EVENTS, filled
 from benchmarks.timing import best_of
-from footfall_analyzer.questions import Request, ask, prepare
+from footfall_analyzer.questions import Request, ask
 from footfall_analyzer.store import Store
 from footfall_analyzer.workspace import open_workspace
-
-EVENTS = 100_000_000
 
 # DuckDB gets the key as a column of its own, and need not remove duplicates.
 _EXPORT = """
@@ -76,26 +73,28 @@ def agree(ours: Any, theirs: Any) -> bool:
     return ours == theirs or math.isclose(ours, theirs, abs_tol=0.001)
 
 
+def compare(folder: Path, events: int) -> None:
+    with (
+        open_workspace(folder / "footfall.toml", folder / ".footfall") as workspace,
+        in_duckdb(workspace.store, folder) as peer,
+    ):
+        ((paired,),) = workspace.store.query("SELECT count() FROM events WHERE startsWith(name, 'tab.')").rows
+        for question, sql in PEER.items():
+            ours, answer = best_of(2, partial(ask, workspace, Request(question, {"interval": "tab"})))
+            theirs, rows = best_of(2, lambda sql=sql: peer.execute(_PAIRED + sql).fetchall())
+            for our_row, their_row in zip(answer.rows, rows, strict=True):
+                assert all(map(agree, our_row, their_row, strict=True)), (our_row, their_row)
+            print(f"| {question} | {events:,} | {paired:,} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1.0)
     events = int(EVENTS * parser.parse_args().scale)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "footfall.toml").write_text(CONFIG)
-        with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
-            fill(workspace.store, events)
-            prepare(workspace)
-            ((paired,),) = workspace.store.query("SELECT count() FROM events WHERE startsWith(name, 'tab.')").rows
-            print(f"{events:,} events, of which {paired:,} are starts and ends\n")
-            print("| Question | Footfall | DuckDB | Ratio |\n|---|---|---|---|")
-            with in_duckdb(workspace.store, folder) as peer:
-                for question, sql in PEER.items():
-                    ours, answer = best_of(3, partial(ask, workspace, Request(question, {"interval": "tab"})))
-                    theirs, rows = best_of(3, lambda sql=sql: peer.execute(_PAIRED + sql).fetchall())
-                    for our_row, their_row in zip(answer.rows, rows, strict=True):
-                        assert all(map(agree, our_row, their_row, strict=True)), (our_row, their_row)
-                    print(f"| {question} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |", flush=True)
+    print("| Question | Events | Starts and ends | Footfall (s) | DuckDB (s) | Ratio |\n|---|--:|--:|--:|--:|--:|")
+    for size in (events // 10, events):
+        with filled(size) as folder:
+            compare(folder, size)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from sqlalchemy import NullPool, create_engine
 
-from benchmarks.logs import FOOTFALL, run
-from benchmarks.timing import best_of
+from benchmarks.timing import best_of, run
 from footfall_analyzer.questions import Request, ask
 from footfall_analyzer.workspace import open_workspace
+from tests.project import FOOTFALL
 
 DATABASES = 200
 SETTINGS = ["compact", "language", "layout", "sound", "theme"]
@@ -63,7 +63,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             values = write_databases(folder, databases, users)
-            cells = [run(folder, FOOTFALL, "pull")[0].partition(",")[0] for _ in range(2)]
+            cells = [str(run(folder, FOOTFALL, "pull")) for _ in range(2)]
             started = time.perf_counter()
             assert plain_script(folder) == values
             times = [time.perf_counter() - started]

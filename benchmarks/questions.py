@@ -7,8 +7,6 @@ format and in the same order, with users as integers. Each runs in a process of 
 import argparse
 import multiprocessing
 import resource
-import tempfile
-import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,23 +14,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.questions_peer import CASES
+from benchmarks.questions_store import EVENTS, filled
 from benchmarks.timing import best_of
 
-EVENTS = 100_000_000
 RUNS = 2  # Neither side keeps an answer, but Footfall keeps the counts in its basis, as a server does.
 
 type Timed = dict[str, tuple[float, list[tuple[Any, ...]]]]
 
-_PULLED = """
-INSERT INTO pulls (query, customer, time, ok, content, per_user, holders)
-SELECT DISTINCT 'compact', customer, toDateTime('2026-06-01'), 1, cityHash64(customer), true, map('compact', 0)
-FROM event_rows
-"""
-_SETTINGS = """
-INSERT INTO setting_rows
-SELECT DISTINCT 'compact', customer, cityHash64(customer), person, ['on', 'off'][person % 3]
-FROM event_rows WHERE person % 3 > 0
-"""
 _TABLES = {
     "events": "name, customer, user_id, time, error, attributes",
     "measurements": "feature",
@@ -40,23 +28,13 @@ _TABLES = {
 }
 
 
-def build(folder: Path, events: int) -> float:
-    """Returns the time that the summaries took."""
-    from benchmarks.questions_store import CONFIG, fill
-    from footfall_analyzer.questions import prepare
-    from footfall_analyzer.workspace import open_workspace
+def export(folder: Path) -> None:
+    from footfall_analyzer.store import Store
 
-    (folder / "footfall.toml").write_text(CONFIG)
-    with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
-        fill(workspace.store, events)
-        workspace.store.execute(_PULLED)
-        workspace.store.execute(_SETTINGS)
+    with Store(folder / ".footfall") as store:
         for table, columns in _TABLES.items():
-            export = f"INSERT INTO FUNCTION file({{path:String}}, Parquet) SELECT {columns} FROM {table}"
-            workspace.store.execute(export, {"path": str(folder / f"{table}.parquet")})
-        start = time.perf_counter()
-        prepare(workspace)
-        return time.perf_counter() - start
+            insert = f"INSERT INTO FUNCTION file({{path:String}}, Parquet) SELECT {columns} FROM {table}"
+            store.execute(insert, {"path": str(folder / f"{table}.parquet")})
 
 
 def time_footfall(folder: Path, names: list[str]) -> tuple[Timed, int]:
@@ -64,7 +42,7 @@ def time_footfall(folder: Path, names: list[str]) -> tuple[Timed, int]:
     from footfall_analyzer.workspace import open_workspace
 
     timed = {}
-    with open_workspace(folder / "footfall.toml", folder / "home") as workspace:
+    with open_workspace(folder / "footfall.toml", folder / ".footfall") as workspace:
         for name in names:
             seconds, answer = best_of(RUNS, partial(ask, workspace, Request(name, CASES[name].parameters)))
             columns = CASES[name].columns.split()
@@ -96,17 +74,16 @@ def main() -> None:
     options = parser.parse_args()
     events, names = int(EVENTS * options.scale), options.questions or list(CASES)
     processes = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
-    with tempfile.TemporaryDirectory() as folder, processes:
-        summarising = processes.submit(build, Path(folder), events).result()
-        ours, our_memory = processes.submit(time_footfall, Path(folder), names).result()
-        theirs, their_memory = processes.submit(time_duckdb, Path(folder), names).result()
+    with filled(events) as folder, processes:
+        processes.submit(export, folder).result()
+        ours, our_memory = processes.submit(time_footfall, folder, names).result()
+        theirs, their_memory = processes.submit(time_duckdb, folder, names).result()
     print(f"{events:,} events\n\n| Question | Footfall (s) | DuckDB (s) | Ratio | Same rows |\n|---|--:|--:|--:|---|")
     for name in names:
         (seconds, rows), (peer_seconds, peer_rows) = ours[name], theirs[name]
         same = "yes" if _agree(rows, peer_rows, len(CASES[name].columns.split())) else "NO"
         print(f"| {name} | {seconds:.2f} | {peer_seconds:.2f} | {seconds / peer_seconds:.2f} | {same} |")
     print(f"\nPeak memory: Footfall {our_memory >> 10:,} MiB, DuckDB {their_memory >> 10:,} MiB.")
-    print(f"Summarising the months, which is done once, took {summarising:.1f} s.")
 
 
 if __name__ == "__main__":

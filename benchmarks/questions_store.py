@@ -1,8 +1,18 @@
 """Fills a store with a simulated year of use: a few large customers, a few busy users and a few hot features."""
 
-from footfall_analyzer.store import Store
-from footfall_analyzer.store.merging import merge_months
+import multiprocessing
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 
+SHARED = "BENCHMARK_STORES"
+"""The variable that names a folder in which to keep the stores."""
+
+EVENTS = 100_000_000
 CUSTOMERS = 500
 USERS = 50_000
 FEATURES = 200
@@ -69,10 +79,46 @@ FROM (SELECT DISTINCT name FROM event_rows UNION ALL SELECT concat('forgotten.',
 """
 
 
-def fill(store: Store, events: int, months: range = range(1, 13)) -> None:
-    """Store a twelfth of the events in each of the months. CONFIG is the footfall.toml that goes with them."""
+_PULLED = """
+INSERT INTO pulls (query, customer, time, ok, content, per_user, holders)
+SELECT DISTINCT 'compact', customer, toDateTime('2026-06-01'), 1, cityHash64(customer), true, map('compact', 0)
+FROM event_rows
+"""
+
+_SETTINGS = """
+INSERT INTO setting_rows
+SELECT DISTINCT 'compact', customer, cityHash64(customer), person, ['on', 'off'][person % 3]
+FROM event_rows WHERE person % 3 > 0
+"""
+
+
+@contextmanager
+def filled(events: int) -> Iterator[Path]:
+    """A folder with footfall.toml and a summarised store. It is a copy of one that benchmarks can share."""
+    with tempfile.TemporaryDirectory() as scratch:
+        original = Path(os.environ.get(SHARED, scratch), str(events))
+        if not original.exists():
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                process.submit(_fill, original, events).result()
+        copy = shutil.copytree(original, Path(scratch, "copy"), symlinks=True)
+        os.sync()
+        yield Path(copy)
+
+
+def _fill(folder: Path, events: int) -> None:
+    from footfall_analyzer.questions import prepare
+    from footfall_analyzer.store.merging import await_removal, merge_months
+    from footfall_analyzer.workspace import open_workspace
+
+    folder.mkdir(parents=True)
+    (folder / "footfall.toml").write_text(CONFIG)
     shape = {"users": USERS, "customers": CUSTOMERS, "features": FEATURES, "named": _NAMED, "year": YEAR}
-    for month in months:
-        store.execute(_MONTH, shape | {"month": month, "rows": events // 12})
-        merge_months(store, everything=True)
-    store.execute(_MEASURED, shape)
+    with open_workspace(folder / "footfall.toml", folder / ".footfall") as workspace:
+        for month in range(1, 13):
+            workspace.store.execute(_MONTH, shape | {"month": month, "rows": events // 12})
+            merge_months(workspace.store, everything=True)
+        workspace.store.execute(_MEASURED, shape)
+        workspace.store.execute(_PULLED)
+        workspace.store.execute(_SETTINGS)
+        prepare(workspace)
+        await_removal(workspace.store)
