@@ -1,6 +1,8 @@
 """The checked subset of Python in which `capture`, `when`, `user` and `customer` are written."""
 
 import _ast as ast  # The node classes alone, which load faster than the whole `ast` module.
+import _warnings
+import sys
 
 from footfall_agent.values import Value
 
@@ -25,6 +27,8 @@ _SECRET_ENDINGS = (
     *("password", "passwd", "passphrase", "secret", "token", "credential", "authorization", "cookie"),
     *("apikey", "accesskey", "privatekey", "secretkey", "sessionkey"),
 )
+_DISPLAYS = {ast.Tuple: "(%s)", ast.List: "[%s]", ast.Set: "{%s}"}
+_NO_SYNTAX_WARNINGS = ("ignore", None, SyntaxWarning, None, 0)
 _ALLOWED = "parameters, result, attributes, constant subscripts, comparisons, and, or, not and len()"
 
 
@@ -43,13 +47,9 @@ def parse_expression(text: str) -> Expression:
     """Raises ValueError, with a message for the user."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"an expression has at most {MAX_LENGTH} characters")
-    if not all(piece[:1] in "'\"nrtxuU" for piece in text.replace("\\\\", "").split("\\")[1:]):
-        raise ValueError(f"in {text!r}, write a backslash twice")  # Python would warn on the host's standard error.
     reader = _Reader()
     try:
-        tree = compile(f"({text}\n)" if text.strip() else "", "<expression>", "eval", ast.PyCF_ONLY_AST)
-        assert isinstance(tree, ast.Expression)
-        source = reader.read(tree.body)
+        source = reader.read(_parsed(text))
     except SyntaxError as error:
         raise ValueError(f"{text!r} is not an expression: {error.msg}") from None
     except RecursionError, MemoryError:
@@ -63,6 +63,18 @@ def parse_expression(text: str) -> Expression:
         uses_result="result" in reader.names,
         secrets=tuple(filter(is_secret, reader.names + reader.members)),
     )
+
+
+def _parsed(text: str) -> ast.expr:
+    """Python would warn the host about `1or a`. `catch_warnings` is no cure: it makes the host repeat its warnings."""
+    filters = sys.modules.get("warnings", _warnings).filters
+    filters.insert(0, _NO_SYNTAX_WARNINGS)
+    try:
+        tree = compile(f"({text}\n)" if text.strip() else "", "<expression>", "eval", ast.PyCF_ONLY_AST)
+    finally:
+        filters.remove(_NO_SYNTAX_WARNINGS)
+    assert isinstance(tree, ast.Expression)
+    return tree.body
 
 
 def is_secret(name: str) -> bool:
@@ -124,5 +136,5 @@ def _constant(node: ast.expr) -> str:
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
             return f"(-{value!r})"
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-            return f"({''.join(_constant(item) + ', ' for item in items)})"
+            return _DISPLAYS[type(node)] % "".join(f"{_constant(item)}, " for item in items)
     raise ValueError(f"only {_ALLOWED} are allowed")

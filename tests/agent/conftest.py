@@ -1,6 +1,8 @@
 import pytest
 
-from tests.agent.hosting import Host
+pytest.register_assert_rewrite("tests.agent.hosting")
+
+from tests.agent.hosting import Host  # noqa: E402
 
 
 @pytest.fixture

@@ -36,7 +36,6 @@ def load(project, content):
         ('when = "a[b]"', "only parameters"),
         ('when = "a.__globals__"', "not allowed"),
         ("when = 'a is 1'", "by == or !="),
-        ("when = 'a == \"\\d\"'", "backslash twice"),
         ('when = "a = 1"', "is not an expression"),
         ('capture = { p = "len(new_password)" }', "named like a secret"),
         ("capture = { p = \"form['apiKey']\" }", "named like a secret"),
@@ -95,7 +94,7 @@ def test_patterns_match_as_the_equivalent_regular_expression(pattern, parts):
 
 
 EXPRESSIONS = st.recursive(
-    st.sampled_from(["a", "b", "result", "-1", "'x'", "None", "(1, 'x')"]),
+    st.sampled_from(["a", "b", "result", "-1", "'x'", "None", "(1, 'x')", "[]", "[1]", "{1}"]),
     lambda inner: st.builds(
         str.format,
         st.sampled_from(
@@ -118,6 +117,12 @@ def test_an_expression_means_what_it_does_in_python(text):
             return type(error)
 
     assert outcome(parse_expression(text).source, "arg_") == outcome(text, "")
+
+
+@pytest.mark.parametrize("value", [[], [1], (), (1,), {1}])
+def test_a_list_or_a_set_equals_only_its_own_kind(value):
+    for text in ("a == []", "a == [1]", "a == ()", "a == (1,)", "a == {1}"):
+        assert eval(parse_expression(text).source, {"arg_a": value}) == eval(text, {"a": value})
 
 
 @given(st.text("ab.[]()'=<, \n#0", max_size=12))

@@ -1,5 +1,6 @@
 """The host cannot tell, and every call is counted all the same."""
 
+import json
 import sys
 import venv
 
@@ -16,6 +17,17 @@ def test_a_traceback_shows_only_the_hosts_frames(host):
     outer, inner = host.spans()
     assert (outer.error, inner.error) == ("KeyError", "KeyError")
     assert (inner.parent_id, inner.trace_id, outer.parent_id) == (outer.span_id, outer.trace_id, 0)
+
+
+@pytest.mark.parametrize("when", ["1or n", r"n != '\d'", "n is not -1", "n or (-1)[0]"])
+def test_python_does_not_warn_the_host_about_an_expression(host, when):
+    host.prepare(
+        f"{EVERYTHING}when = {json.dumps(when)}", WORK, "app.work(1); import warnings; print(warnings.filters)"
+    )
+    bare = host.project.call(sys.executable, "main.py")
+    observed = host.project.call(sys.executable, "main.py", env=host.project.env | {"FOOTFALL_AGENT": "1"})
+    assert (observed.stdout, observed.stderr) == (bare.stdout, "")
+    assert host.counts() or host.losses()
 
 
 def test_only_named_functions_match(host):
