@@ -13,42 +13,35 @@ except ImportError:  # It is only there to spare the host's start the loading of
 MIN_KEY_LENGTH = 32
 NOBODY = 0
 
-_MARK = "key.elsewhere"
-
 
 def load_key(home: str) -> bytes:
-    """The key from FOOTFALL_KEY, or else from the home, where it is made on first use."""
-    place, key = "FOOTFALL_KEY", os.environ.get("FOOTFALL_KEY")
+    """The key from FOOTFALL_KEY, or else from the home, where it is made on first use and never a second time."""
+    place, key, mark = "FOOTFALL_KEY", os.environ.get("FOOTFALL_KEY"), os.path.join(home, "key.used")
+    was_used = os.path.exists(mark)  # Asked first, since another process may be making both files.
     if not key:
         place = os.path.join(home, "key")
         if not os.path.exists(place):
-            if os.path.exists(mark := os.path.join(home, _MARK)):
+            if was_used:
                 raise UsageError(
-                    f"{home} has been used with FOOTFALL_KEY, which is not set now. Set it, since under another key "
-                    f"each person would count twice. To make a new key all the same, delete {mark}"
+                    f"{home} has been used with a key, but the file key is missing and FOOTFALL_KEY is not set. Restore"
+                    f" either, since under a new key each person would count twice. To start anew, delete {mark}"
                 )
             create(home)
             _make_key(place)
-        try:
-            with open(place, encoding="utf-8-sig") as file:
-                key = file.read()
-        except UnicodeDecodeError:
-            raise UsageError(f"{place}: the key is not UTF-8 text; `openssl rand -hex 32` makes one that is") from None
+        with open(place, encoding="utf-8-sig", errors="surrogateescape") as file:
+            key = file.read()
+        if any(letter == "\0" or "\udc80" <= letter <= "\udcff" for letter in key):
+            raise UsageError(f"{place}: the key is not UTF-8 text; `openssl rand -hex 32` makes one that is")
     key = key.strip()
     if len(key) < MIN_KEY_LENGTH:
         raise UsageError(f"{place}: the key has {len(key)} characters and needs at least {MIN_KEY_LENGTH}")
-    if place == "FOOTFALL_KEY" and not os.path.exists(os.path.join(home, "key")):
-        _mark(home)
+    if not was_used:
+        try:
+            create(home)
+            os.close(os.open(mark, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        except OSError:  # Another process was quicker, or the home is not ours to write in.
+            pass
     return key.encode(errors="surrogateescape")
-
-
-def _mark(home: str) -> None:
-    """Tells a shell that lacks the service's environment not to make a key of its own."""
-    try:
-        create(home)
-        os.close(os.open(os.path.join(home, _MARK), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
-    except OSError:  # It is there already, or the home is not ours to write in.
-        pass
 
 
 def _make_key(path: str) -> None:

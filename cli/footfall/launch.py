@@ -7,7 +7,7 @@ import sys
 import footfall_agent
 from footfall_agent import home as homes
 from footfall_agent.documents import MAX_BYTES, locate
-from footfall_agent.errors import FootfallError
+from footfall_agent.errors import FootfallError, UsageError
 from footfall_agent.pseudonyms import load_key
 from footfall_agent.spool import layout
 
@@ -35,31 +35,31 @@ def settings(pointcuts: str | None) -> dict[str, str]:
 
 
 def launch(command: list[str], pointcuts: str | None = None) -> NoReturn:
-    variables = settings(pointcuts)
+    if not command[0]:
+        raise UsageError("the command is empty")
     inherited = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry != STARTUP]
-    variables |= {"FOOTFALL_AGENT": "1", "PYTHONPATH": os.pathsep.join([STARTUP, *inherited * any(inherited)])}
-    warning = _check(variables["FOOTFALL_POINTCUTS"], variables["FOOTFALL_HOME"])
+    variables = {"FOOTFALL_AGENT": "1", "PYTHONPATH": os.pathsep.join([STARTUP, *inherited * any(inherited)])}
+    try:
+        variables |= settings(pointcuts)
+        home = variables["FOOTFALL_HOME"]
+        layout.create(home)
+        key = load_key(home)
+        if os.geteuid() == 0:  # A child under another account cannot read the key's file.
+            variables["FOOTFALL_KEY"] = os.fsdecode(key)
+        warning = _problems(variables["FOOTFALL_POINTCUTS"], home)
+    except (OSError, FootfallError) as error:
+        warning = f"{error}; the service starts all the same, and may not be measured in full"
     if warning and sys.stderr:
-        print(f"footfall: {warning}", file=sys.stderr, flush=True)
-    if os.geteuid() == 0 and "FOOTFALL_KEY" not in os.environ:
-        variables |= _key_for_other_accounts(variables["FOOTFALL_HOME"])
+        try:  # noqa: SIM105  Importing contextlib would delay the start.
+            print(f"footfall: {warning}", file=sys.stderr, flush=True)
+        except OSError:  # The service's log may be on the very disk that is full.
+            pass
     for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
         _signal.signal(ignored_by_python, _signal.SIG_DFL)
     try:
         os.execvpe(command[0], command, os.environ | variables)
     except OSError as error:
         raise CannotRun(command[0], error) from None
-
-
-def _check(pointcuts: str, home: str) -> str:
-    """What the operator should hear before the service starts, in one line."""
-    warning = ""
-    try:
-        layout.create(home)
-        load_key(home)
-    except (OSError, ValueError, FootfallError) as error:
-        warning = f"{error}; the service starts all the same, and may not be measured in full"
-    return _problems(pointcuts, home) or warning
 
 
 def _problems(pointcuts: str, home: str) -> str:
@@ -86,11 +86,3 @@ def _content(path: str) -> bytes:
             return file.read(MAX_BYTES + 1)
     except OSError:
         return b""
-
-
-def _key_for_other_accounts(home: str) -> dict[str, str]:
-    """A child that root starts under another account cannot read the key's file."""
-    try:
-        return {"FOOTFALL_KEY": os.fsdecode(load_key(home))}
-    except OSError, ValueError, FootfallError:
-        return {}

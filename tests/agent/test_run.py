@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from tests.agent.hosting import EVERYTHING
+from tests.agent.hosting import EVERYTHING, as_root
+from tests.project import FOOTFALL
 
 WORK = "def work(): pass"
 
@@ -31,6 +32,31 @@ def test_a_service_starts_without_a_file_or_a_home(project):
         project.write("pointcuts.toml", EVERYTHING)
 
 
+def test_a_service_starts_when_the_warning_cannot_be_written(project):
+    with open("/dev/full", "w") as full:
+        done = project.footfall("run", "--", "echo", "up", capture_output=False, stdout=subprocess.PIPE, stderr=full)
+    assert done.stdout == "up\n"
+
+
+def test_a_service_starts_in_a_folder_that_was_removed(project):
+    done = project.call("sh", "-c", f"mkdir gone && cd gone && rmdir ../gone && exec {FOOTFALL} run -- echo up")
+    assert (done.stdout, len(done.stderr.splitlines())) == ("up\n", 1)
+
+
+@pytest.mark.parametrize("key", [bytes(65), b"\xff" * 65, b"short"], ids=["zeroed", "binary", "short"])
+def test_a_service_starts_with_a_damaged_key(host, key):
+    host.project.write(".footfall/key", key)
+    assert "key: the key " in host.run(EVERYTHING, WORK, "app.work()").stderr
+    assert host.counts() == {"app:work": 1}
+
+
+@as_root
+def test_root_passes_the_key_on_when_the_variable_is_empty(host):
+    host.project.env["FOOTFALL_KEY"] = ""
+    done = host.run(EVERYTHING, "", "import os; print(os.environ['FOOTFALL_KEY'])")
+    assert done.stdout == (host.project.home / "key").read_text()
+
+
 def test_an_edit_takes_effect_at_the_next_start(host):
     for name in ("one", "two"):
         host.run(f'{EVERYTHING}name = "{name}"', WORK, "app.work()")
@@ -44,6 +70,7 @@ def test_the_command_takes_the_place_of_run(project):
         assert shell.communicate() == (f"{shell.pid}\ny\n", "")
     assert shell.returncode == 7
     assert "no-such-command" in project.footfall("run", "--", "no-such-command", status=127).stderr
+    assert "the command is empty" in project.footfall("run", "--", "", status=2).stderr
     project.footfall("run", "--", status=2)
 
 
