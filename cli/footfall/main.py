@@ -1,5 +1,6 @@
 """The entry point of the `footfall` command."""
 
+import io
 import sys
 
 from footfall_agent.errors import FootfallError
@@ -25,6 +26,8 @@ def main() -> None:
 
         from footfall.commands import footfall
 
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Names come in any script, and a terminal may know only one.
+            sys.stdout.reconfigure(errors="backslashreplace")
         footfall()
     except FootfallError as error:
         print(f"footfall: {error}", file=sys.stderr)

@@ -21,9 +21,12 @@ path_option = click.option(
     multiple=True,
     help="A folder with the application's modules, besides . and ./src. Repeatable.",
 )
-python_option = click.option("--python", metavar="PATH", help="The application's interpreter or virtual environment.")
+python_option = click.option(
+    "--python", type=click.Path(), help="The application's interpreter or virtual environment."
+)
 pointcuts_option = click.option(
     "--pointcuts",
+    type=click.Path(readable=False),  # A service starts even if the file cannot be read.
     envvar="FOOTFALL_POINTCUTS",
     metavar="FILE",
     help="The pointcuts. Default: $FOOTFALL_POINTCUTS or ./pointcuts.toml.",

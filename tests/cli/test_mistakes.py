@@ -3,6 +3,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 
 def hear_ctrl_c():
     """A background job inherits it ignored."""
@@ -53,7 +55,36 @@ def test_a_shell_without_the_services_key_makes_no_second_one(project):
     project.write("footfall.toml", f"[[log]]\nname = 'app'\npaths = 'app.log'\nformat = 'python'\n{rule}")
     with_key = project.env | {"FOOTFALL_KEY": "k" * 32}
     project.footfall("run", "--", sys.executable, "main.py", env=with_key)
-    assert "FOOTFALL_KEY, which is not set" in project.footfall("ingest", status=2).stderr
+    assert "FOOTFALL_KEY is not set" in project.footfall("ingest", status=2).stderr
     assert project.footfall("run", "--", sys.executable, "-c", "print('started')").stdout == "started\n"
     project.footfall("ingest", env=with_key)
     assert project.sql("SELECT count(), uniqExact(user) FROM events") == [(2, 1)]
+
+
+def test_a_deleted_key_is_not_replaced(project):
+    project.write("main.py", "def greet(name): ...\ngreet('annika')")
+    project.write("pointcuts.toml", "[[context]]\ntarget = 'main:*'\nuser = 'name'\n[[pointcut]]\ntarget = 'main:*'")
+    project.footfall("run", "--", sys.executable, "main.py")
+    (project.home / "key").unlink()
+    assert "key is missing" in project.footfall("run", "--", sys.executable, "main.py").stderr
+    assert "key is missing" in project.footfall("forget", "--user", "annika", status=2).stderr
+    assert project.sql("SELECT count(), uniqExactIf(user, user != '') FROM events") == [(2, 1)]
+    assert project.sql("SELECT reason FROM losses") == [("the key could not be read",)]
+    (project.home / "key.used").unlink()
+    project.footfall("forget", "--user", "annika")
+
+
+@pytest.mark.parametrize("command", ["runs", "runs --question", "forget --user", "serve --host"])
+def test_an_argument_that_is_not_utf_8_is_named(project, command):
+    assert r"'Ren\xe9' is not UTF-8" in project.footfall(*command.split(), "Ren\udce9", status=2).stderr
+
+
+def test_a_file_name_or_a_services_argument_need_not_be_utf_8(project):
+    project.write("caf\udce9.toml", "")
+    done = project.footfall("run", "--pointcuts=caf\udce9.toml", "echo", "\udce9", text=False)
+    assert (done.stdout, done.stderr) == (b"\xe9\n", b"")
+
+
+def test_text_that_the_terminal_cannot_show_is_spelled_out(project):
+    project.env["PYTHONIOENCODING"] = "ascii"
+    assert project.footfall("sql", "SELECT 'Zoë' AS name").stdout == "name\nZo\\xeb\n"

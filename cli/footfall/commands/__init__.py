@@ -1,11 +1,23 @@
 """The commands. Each module here holds the command of the same name, and imports the engine only when it runs."""
 
 import importlib
+import os
 import pkgutil
 
 import click
 
 from footfall_agent.errors import suggestion
+
+
+class _Text(click.types.StringParamType):
+    """An argument can hold any bytes, which only a file's name has a use for."""
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            self.fail(f"{repr(os.fsencode(value)).removeprefix('b')} is not UTF-8 text", param, ctx)
+        return value
 
 
 class Commands(click.Group):
@@ -17,6 +29,9 @@ class Commands(click.Group):
         if cmd_name not in names:
             ctx.fail(f"there is no command {cmd_name!r}{suggestion(cmd_name, names)}")
         command: click.Command = getattr(importlib.import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        for parameter in command.params:
+            if parameter.type is click.STRING:
+                parameter.type = _Text()
         return command
 
 

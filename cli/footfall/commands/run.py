@@ -6,7 +6,7 @@ from footfall.options import pointcuts_option
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @pointcuts_option
-@click.argument("command", nargs=-1, required=True)
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(pointcuts: str | None, command: tuple[str, ...]) -> None:
     """Run a command with the agent on, for it and its Python children.
 
