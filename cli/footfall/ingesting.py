@@ -1,26 +1,36 @@
-"""What `footfall ingest` shows: a progress bar, a summary by file, and what went wrong."""
+"""Runs `footfall ingest`, with a progress bar, a summary by file, and what went wrong."""
 
 import signal
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from footfall.terminal import print_table, printable, warn
 from footfall_analyzer.config import Config, listed
 from footfall_analyzer.logs.config import Log
-from footfall_analyzer.logs.following import follow
-from footfall_analyzer.logs.ingest import Progress
+from footfall_analyzer.logs.following import PAUSE_SECONDS, follow
+from footfall_analyzer.logs.ingest import Progress, ingest, selected_logs
 from footfall_analyzer.logs.reports import FileReport
 from footfall_analyzer.logs.selection import Selection
 from footfall_analyzer.logs.tally import Tally
 from footfall_analyzer.plurals import counted
-from footfall_analyzer.store import Result, Store
+from footfall_analyzer.store import Result, Store, StoreUnavailable, open_store
 
 MAX_FILES_LISTED = 100
 
 
+def read_files(
+    store: Store, config: Config, selection: Selection, paths: Sequence[str], every_file: bool
+) -> list[FileReport]:
+    with _progress_bar() as progress:
+        reports = ingest(store, config, selection, paths, progress)
+    _print_summary(reports, selected_logs(config, selection, paths), every_file)
+    return reports
+
+
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def _progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield Progress()
         return
@@ -36,7 +46,7 @@ def progress_bar() -> Iterator[Progress]:
         )
 
 
-def print_summary(reports: Sequence[FileReport], logs: Sequence[Log], every_file: bool) -> None:
+def _print_summary(reports: Sequence[FileReport], logs: Sequence[Log], every_file: bool) -> None:
     read = [(report, report.tally) for report in reports if report.tally]
     copies = [report for report in reports if report.copy_of]
     most = None if every_file else MAX_FILES_LISTED
@@ -61,10 +71,24 @@ def print_summary(reports: Sequence[FileReport], logs: Sequence[Log], every_file
         warn(complaint)
 
 
-def follow_files(
+def follow_files(config: Config, selection: Selection, paths: Sequence[str], every_file: bool) -> None:
+    """Runs until Ctrl-C or SIGTERM, and waits for a store that is away or full from the start."""
+    warned = ""
+    while True:
+        try:
+            with open_store() as store:
+                first = read_files(store, config, selection, paths, every_file)
+                return _keep_up(store, config, selection, paths, first)
+        except StoreUnavailable as error:
+            if warned != (warned := f"{error}; trying again"):
+                warn(warned)
+            time.sleep(PAUSE_SECONDS)
+
+
+def _keep_up(
     store: Store, config: Config, selection: Selection, paths: Sequence[str], first: Sequence[FileReport]
 ) -> None:
-    """Runs until Ctrl-C or SIGTERM. A complaint is not repeated while it stands."""
+    """A complaint is not repeated while it stands."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     print("Following. Press Ctrl-C to stop.", flush=True)
     standing = set(_complaints(first))

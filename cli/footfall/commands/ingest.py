@@ -43,7 +43,7 @@ def ingest(
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from clickhouse_connect.driver import options
 
-    from footfall.ingesting import follow_files, print_summary, progress_bar
+    from footfall.ingesting import follow_files, read_files
     from footfall_analyzer.config import read_config
     from footfall_analyzer.logs import ingest as logs_ingest
     from footfall_analyzer.logs.memory import reuse_freed_memory
@@ -56,12 +56,10 @@ def ingest(
         raise click.UsageError("--follow needs files: standard input is read to its end, once")
     settings = read_config(config)
     selection = Selection.of(logs, customers, events, since, until)
-    chosen = logs_ingest.selected_logs(settings, selection, files)
+    logs_ingest.selected_logs(settings, selection, files)  # A mistake is reported before the store is waited for.
+    if follow:
+        follow_files(settings, selection, files, every_file)
+        return
     with open_store() as store:
-        with progress_bar() as progress:
-            reports = logs_ingest.ingest(store, settings, selection, files, progress)
-        print_summary(reports, chosen, every_file)
-        if follow:
-            follow_files(store, settings, selection, files, reports)
-        elif any(report.problem for report in reports):
+        if any(report.problem for report in read_files(store, settings, selection, files, every_file)):
             sys.exit(1)
