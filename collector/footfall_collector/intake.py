@@ -13,11 +13,16 @@ MAX_ATTRIBUTES = 256
 # 2000-01-01. An earlier time is a clock that was never set, and each month would cost the store a partition.
 EARLIEST_SECOND = 946_684_800
 
-_IDENTIFYING_WORDS = (
-    "user_?(?:id|name)|(?:first|last|full|display|given|family|sur)_?name|e_?mail(?:_?address)?|phone(?:_?number)?"
-    "|(?:ip|remote)_?addr(?:ess)?|ip|(?:session|visitor|device)_?id|user_?agent"
-    "|password|passwd|secret|token|api_?key|authorization|cookies?"
-)
+# A name may end in one of these. Its words may be joined by any one sign, by capitals or by nothing.
+_IDENTIFYING_ENDINGS = [
+    *("user id", "user name", "user agent", "session id", "visitor id", "device id"),
+    *("first name", "last name", "full name", "display name", "given name", "family name", "sur name"),
+    *("e mail", "e mail address", "phone", "phone number", "ip", "ip addr(?:ess)?", "remote addr(?:ess)?"),
+    *("password", "passwd", "secret", "token", "api key", "authorization", "cookies?"),
+]
+_AFTER_A_SIGN = "|".join(_IDENTIFYING_ENDINGS)
+_AFTER_A_WORD = "|".join(f"(?-i:{ending[0].upper()}){ending[1:]}" for ending in _IDENTIFYING_ENDINGS)
+_IDENTIFYING_WORDS = rf"(?:.*[\W_])?(?:{_AFTER_A_SIGN})|.*(?-i:[a-z0-9])(?:{_AFTER_A_WORD})".replace(" ", r"[\W_]?")
 _IDENTIFYING_CONVENTIONS = (
     r"(?:end)?user(?:\.(?:id|name|hash|pseudo\.id))?|visitor|(?:session|device|app\.installation)\.(?:previous_)?id"
     r"|(?:client|source|peer|net\.peer|net\.sock\.peer|network\.peer)\.(?:address|addr|port|hostname)|geo\..*"
@@ -30,7 +35,7 @@ _IDENTIFYING_CONVENTIONS = (
 )
 
 # The attributes that are dropped, by name. Both `re` and the engine's RE2 read this pattern.
-IDENTIFYING = rf"(?i)^(?:{_IDENTIFYING_CONVENTIONS}|(?:.*[._-])?(?:{_IDENTIFYING_WORDS}))$"
+IDENTIFYING = rf"(?i)^(?:{_IDENTIFYING_CONVENTIONS}|{_IDENTIFYING_WORDS})$"
 
 # In a value that is a URL or a path, this keeps all but the credentials, the query string and the fragment.
 URL = r"(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?|(/))([^?#]*).*$"

@@ -119,20 +119,21 @@ def _corrected_time(sent: Sent, received: int) -> int:
 
 
 def _flatten(
-    properties: dict[str, Any], attributes: dict[str, str], safe: Collection[str], prefix: str = "", depth: int = 1
+    properties: dict[str, Any], attributes: dict[str, str], safe: Collection[str], holders: tuple[str, ...] = ()
 ) -> None:
     """Add the properties to the attributes. Those of an inner object get dotted names."""
-    if depth > MAX_DEPTH:
+    if len(holders) >= MAX_DEPTH:
         raise Malformed(f"Expected at most {MAX_DEPTH} levels of nesting")
+    is_private = holders and any(map(_identifies, holders))  # As in {"user": {"login": "annika"}}.
     for name, value in properties.items():
-        name = prefix + name
+        name = f"{holders[-1]}.{name}" if holders else name
         if len(name) > MAX_NAME:
             raise Malformed(f"Expected names of at most {MAX_NAME} characters")
         if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
             value = dict(zip(map(str, range(len(value))), value, strict=True))
         if isinstance(value, dict):
-            _flatten(value, attributes, safe, f"{name}.", depth + 1)
-        elif value is not None and (name in safe or not _identifies(name)):
+            _flatten(value, attributes, safe, (*holders, name))
+        elif value is not None and (name in safe or not (is_private or _identifies(name))):
             text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
             if len(text) > MAX_VALUE:
                 raise Malformed(f"Expected at most {MAX_VALUE} characters in `{name}`")
@@ -143,4 +144,4 @@ def _flatten(
 
 @lru_cache(maxsize=4096)
 def _identifies(name: str) -> bool:
-    return re.match(intake.IDENTIFYING, name) is not None
+    return re.match(intake.IDENTIFYING, name, re.ASCII) is not None

@@ -125,6 +125,17 @@ def test_properties_become_flat_text_without_what_identifies():
     }
 
 
+def test_a_name_identifies_however_its_words_are_joined():
+    dropped = ["accessToken", "clientIP", "homePhone", "ownerFirstName", "user-id", "api-key", "Last Name", "$email"]
+    kept = ["zip", "ZIP", "toolTip", "isMicrophone", "tokenCount", "fileName"]
+    assert list(decoded({"name": "a", "properties": dict.fromkeys(dropped + kept, "x")})[0].attributes) == kept
+
+
+def test_what_is_inside_an_identifying_property_is_dropped_unless_it_is_safe():
+    properties = {"user": {"login": "bo", "plan": "pro"}, "cookies": [{"value": "x"}], "phone": {"home": {"a": 1}}}
+    assert decoded({"name": "a", "properties": properties}, safe=["user.plan"])[0].attributes == {"user.plan": "pro"}
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [

@@ -85,14 +85,14 @@ def test_a_span_overrides_its_resource(sent):
 def test_identifying_attributes_are_dropped_or_masked(sent):
     dropped = """user.name user.email user.full_name enduser.id client.address net.peer.ip http.client_ip db.statement
         db.query.text db.query.parameter.0 url.query http.request.header.cookie exception.message session.id
-        user_agent.original app.userName api_key message""".split()  # noqa: SIM905
+        user_agent.original app.userName api_key message accessToken app.user-id""".split()  # noqa: SIM905
     values = dict.fromkeys(dropped, "secret") | {
         "url.full": "https://bo:secret@shop.example/cart?who=secret#secret",
         "http.target": "/cart?who=secret",
         "note": "bo@example.com from 203.0.113.9, really?",
         "long": "x" * 9000,
     }
-    kept = {"http.route": "/cart/{id}", "user.roles": "admin", "zip": "1", "device.id": "declared safe"}
+    kept = {"http.route": "/cart/{id}", "user.roles": "admin", "toolTip": "1", "device.id": "declared safe"}
     masked = {"url.full": "https://shop.example/cart", "http.target": "/cart", "note": "<email> from <ip>, really?"}
     assert sent("attributes", span("private", values | kept)) == [(kept | masked,)]
 
