@@ -7,6 +7,7 @@
   const MAX_QUEUED = 1000;
   const MAX_PROPERTIES = 64;
   // A page may have 64 KiB of keepalive requests under way, and its own must fit too.
+  const KEEPALIVE_BYTES = 65536;
   const BATCH_BYTES = 16000;
   const MARK = "data-footfall";
 
@@ -52,6 +53,7 @@
     async function post(events, keepalive) {
       const sent = new Date();
       const body = JSON.stringify(events.map((event) => Object.assign(event, { sent })));
+      keepalive &&= new Blob([body]).size <= KEEPALIVE_BYTES;
       // Plain text, with no header of our own, needs no preflight.
       const options = { method: "POST", body, keepalive, credentials: "omit", referrerPolicy: "strict-origin" };
       const status = await fetch(url, options).then((reply) => reply.status, () => 0);
@@ -130,7 +132,8 @@
       add({ ...event, ...who, properties: { ...plain(context), ...plain(properties) } });
     }
 
-    function identify({ user, customer = who.customer } = {}) {
+    function identify(given) {
+      const { user, customer = who.customer } = given ?? {};
       who = { user: text(user), customer: text(customer) };
       // A page often learns its user just after it loads. What was sent once must not change, or it would count twice.
       for (const event of queue) {

@@ -151,6 +151,18 @@ def test_a_lost_answer_and_a_wrong_clock_change_nothing(page, visit, reported):
     assert page.evaluate("errors") == []
 
 
+def test_a_null_user_signs_out(page, visit, reported):
+    visit(settings='data-user="annika" data-pages="false"')
+    page.evaluate("footfall.track('in'); footfall.identify(null); footfall.track('out'); footfall.flush()")
+    assert reported(2, "uniqExact(user)") == [(2,)]
+
+
+def test_an_event_too_large_to_outlive_the_page_is_sent_all_the_same(page, visit, reported):
+    visit()
+    page.evaluate("footfall.track('large', {...Array(64).fill('é'.repeat(1000))}); footfall.flush()")
+    assert reported(2, "name") == [("large",), ("page.view",)]
+
+
 def test_global_privacy_control_turns_it_off(page, visit):
     visit("<script>navigator.globalPrivacyControl = true; calls = 0; fetch = () => calls++</script>")
     page.evaluate("footfall.track('a'); footfall.flush()")
