@@ -5,22 +5,21 @@ from datetime import UTC, datetime
 
 from footfall_agent.spool.chunks import Chunk, Process
 from footfall_analyzer.events.losses import LossRow, write_losses
+from footfall_analyzer.events.measurements import Measurement, write_measurements
 from footfall_analyzer.store import Store
-
-_MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", "until")
 
 
 def store_measurements(store: Store, processes: Sequence[Process]) -> None:
     """A process's features count from its start, since a function cannot run before it is loaded."""
-    until: dict[tuple[str, str, str, str, float], float] = {}
+    until: dict[tuple[tuple[str, str, str, str], float], float] = {}
     for process in processes:
         for feature, customers in process.features.items():
             served = [customer for customer in customers if process.customer in ("", customer)]
             for customer in served if customers else [process.customer]:
-                period = (process.service, customer, feature, process.host, process.since)
+                period = (process.service, customer, feature, process.host), process.since
                 until[period] = max(process.until, until.get(period, 0))
-    rows = [("agent", *names, _moment(since), _moment(end)) for (*names, since), end in until.items()]
-    store.insert("measurements", _MEASUREMENTS, rows)
+    rows = [Measurement("agent", *names, _moment(since), _moment(end)) for (names, since), end in until.items()]
+    write_measurements(store, rows)
 
 
 def store_losses(store: Store, chunks: Sequence[Chunk]) -> None:

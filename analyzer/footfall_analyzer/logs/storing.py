@@ -6,6 +6,8 @@ from string import Template
 
 import pyarrow as pa
 
+from footfall_analyzer.events.losses import LossRow, write_losses
+from footfall_analyzer.events.measurements import Measurement, write_measurements
 from footfall_analyzer.events.writer import Batch, write
 from footfall_analyzer.logs.columns import distinct, spread
 from footfall_analyzer.logs.config import RESERVED, Log, Rule
@@ -14,26 +16,12 @@ from footfall_analyzer.logs.pieces import Source
 from footfall_analyzer.logs.selection import EVERYTHING, Selection
 from footfall_analyzer.logs.tally import Tally
 from footfall_analyzer.sqlfiles import sql_beside
-from footfall_analyzer.store import Row, Store
+from footfall_analyzer.store import Store
 
 _COLUMNS = (
-    "name",
-    "time",
-    "id",
-    "source",
-    "service",
-    "customer",
-    "user",
-    "duration_ms",
-    "error",
-    "attributes",
-    "origin",
-    "stream",
-    "position",
+    *("name", "time", "id", "source", "service", "customer", "user", "duration_ms", "error", "attributes"),
+    *("origin", "stream", "position"),
 )
-_LOSSES = ("source", "service", "customer", "kind", "reason", "origin", "id", "time", "count")
-_MEASUREMENTS = ("source", "service", "customer", "feature", "origin", "since", "until")
-
 _PARSED = (
     "rule UInt16, time Int64, line UInt64, stream UInt64, path LowCardinality(String), customer LowCardinality(String),"
     " user String, found Array(String)"
@@ -86,26 +74,21 @@ def _with_browsers(events: pa.Table) -> pa.Table:
 
 
 def store_losses(store: Store, log: Log, tallies: Iterable[tuple[Source, Tally]], source: str) -> None:
-    rows: list[Row] = []
-    for place, tally in tallies:
-        for reason, loss in tally.losses.items():
-            time = moment(loss.time) if loss.time is not None else datetime.now(UTC)
-            origin = f"{place.name}:{loss.lines[0]}"
-            rows.append(
-                (
-                    source,
-                    log.service or log.name,
-                    place.customer,
-                    "rejected",
-                    str(reason),
-                    origin,
-                    place.stream,
-                    time,
-                    loss.count,
-                )
-            )
-    if rows:
-        store.insert("losses", _LOSSES, rows)
+    rows = [
+        LossRow(
+            source=source,
+            service=log.service or log.name,
+            customer=place.customer,
+            reason=str(reason),
+            origin=f"{place.name}:{loss.lines[0]}",
+            id=place.stream,
+            time=datetime.now(UTC) if loss.time is None else moment(loss.time),
+            count=loss.count,
+        )
+        for place, tally in tallies
+        for reason, loss in tally.losses.items()
+    ]
+    write_losses(store, rows)
 
 
 def store_measurements(
@@ -113,7 +96,7 @@ def store_measurements(
 ) -> None:
     """Every rule was watched from a stream's first record to its last, whether or not it matched."""
     features = {rule.name for rule in log.event if selection.has_event(rule.name)}
-    rows: list[Row] = []
+    rows: list[Measurement] = []
     for place, tally in tallies:
         if tally.span and (since := max(tally.span[0], selection.since)) <= (
             until := min(tally.span[1], selection.until)
@@ -122,12 +105,11 @@ def store_measurements(
             customers = {*tally.customers, place.customer} - {""} if "customer" in log.all_groups else {place.customer}
             span = measured_in(place.stream), moment(since), moment(until)
             rows += [
-                (source, log.service or log.name, customer, feature, *span)
+                Measurement(source, log.service or log.name, customer, feature, *span)
                 for customer in customers
                 for feature in features
             ]
-    if rows:
-        store.insert("measurements", _MEASUREMENTS, rows)
+    write_measurements(store, rows)
 
 
 def measured_in(stream: int) -> str:
