@@ -9,6 +9,7 @@ from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Protocol
+from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
@@ -101,7 +102,7 @@ def read_config(path: Path | None = None) -> Config:
     path = path or Path(FILE)
     try:
         document = _parsed(read_text(path, MAX_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
     for key in document.keys() - TABLES:
         raise UsageError(f"{path}: unknown table {key!r}{suggestion(key, TABLES)}")
@@ -151,6 +152,14 @@ def duration(text: str) -> timedelta:
     if not 0 < seconds <= 200 * _UNITS["y"]:
         raise ValueError(f"{text!r} must be a length of time above zero, and at most 200y")
     return timedelta(seconds=seconds)
+
+
+def time_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except LookupError, ValueError, OSError:
+        hint = suggestion(name, list(available_timezones()))
+        raise ValueError(f"{name!r} is not a time zone such as UTC or Europe/Paris{hint}") from None
 
 
 class Privacy(Table, frozen=True):

@@ -18,6 +18,8 @@ def test_a_file_saved_on_windows_reads_the_same(project):
         (b"[privcy]", "unknown table 'privcy'; did you mean 'privacy'?"),
         (b"[privacy]\nsafe = ['caf\xe9']", "line 2 is not UTF-8"),
         (b"[privacy\n", "line 1"),
+        pytest.param(b"[privacy]\nretention = " + b"9" * 5000, "not valid TOML", id="endless number"),
+        (b"[answers]\ntimezone = 'Europe/Amsterdma'", "did you mean 'Europe/Amsterdam'?"),
         (b"[privacy]\nretention = 30", "privacy.retention: it must be text in quotes"),
         (b"[privacy]\nretention = '0d'", "privacy: '0d' must be a length of time above zero"),
         (b"[privacy]\nretention = 'a year'", "privacy: 'a year' is not a length of time"),

@@ -3,17 +3,17 @@
 import codecs
 import re
 import tomllib
+from contextlib import suppress
 from datetime import UTC, datetime, tzinfo
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
-from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
 from footfall_agent.config import USER_NAMES
 from footfall_agent.errors import UsageError, suggestion
-from footfall_analyzer.config import Config, Name, Table, convert, described, listed, named_tables
+from footfall_analyzer.config import Config, Name, Table, convert, described, listed, named_tables, time_zone
 from footfall_analyzer.logs.patterns import Pattern
 from footfall_analyzer.logs.stamps import EPOCH, ISO, Stamps
 
@@ -183,12 +183,10 @@ def codec_named(encoding: str) -> str:
 
 
 def _zone(name: str) -> tzinfo:
-    try:
-        if name.upper() in ("UTC", "Z"):
-            return UTC
-        return datetime.strptime(name, "%z").tzinfo or UTC if name.startswith(("+", "-")) else ZoneInfo(name)
-    except LookupError, ValueError, OSError:
-        raise ValueError(f"there is no timezone {name!r}{suggestion(name, list(available_timezones()))}") from None
+    """Unlike an answer, a log may have a fixed offset."""
+    with suppress(ValueError):
+        return datetime.strptime(name, "%z").tzinfo or UTC
+    return UTC if name.upper() in ("UTC", "Z") else time_zone(name)
 
 
 LOGS = named_tables("log", tuple[Log, ...])

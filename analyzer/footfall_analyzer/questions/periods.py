@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
 from typing import Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import duration
+from footfall_analyzer.config import time_zone as time_zone
 
 _YEARS = range(1900, 2300)  # What the engine's times can hold.
 
@@ -48,13 +49,6 @@ class Period:
 def written(moment: datetime | None) -> str:
     """A moment as it can be typed: without a time of day if that is midnight."""
     return moment.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00") if moment else ""
-
-
-def time_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except ZoneInfoNotFoundError, ValueError, OSError:
-        raise ValueError(f"{name!r} is not a time zone such as UTC or Europe/Amsterdam") from None
 
 
 def _months(moment: datetime) -> int:

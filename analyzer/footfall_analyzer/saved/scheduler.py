@@ -12,11 +12,10 @@ from functools import partial
 from hashlib import sha256
 
 from footfall_agent.errors import FootfallError
-from footfall_analyzer.config import listed
+from footfall_analyzer.config import listed, time_zone
 from footfall_analyzer.customers import FEATURES, read_directory, renamings
 from footfall_analyzer.databases.pulling import failures, pull, wanted_by
 from footfall_analyzer.databases.storing import Occasion
-from footfall_analyzer.questions.periods import time_zone
 from footfall_analyzer.questions.scope import ANSWERS
 from footfall_analyzer.saved.runs import ID_BYTES, list_runs, save
 from footfall_analyzer.saved.schedules import SCHEDULES, Schedule
