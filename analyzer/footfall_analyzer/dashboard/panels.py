@@ -6,7 +6,6 @@ from starlette.responses import Response
 from footfall_analyzer.customers import read_directory
 from footfall_analyzer.dashboard.addresses import path_of
 from footfall_analyzer.dashboard.drawing import draw
-from footfall_analyzer.dashboard.drawing.tables import dimensions
 from footfall_analyzer.dashboard.pins import Pin, read_pins
 from footfall_analyzer.dashboard.visits import Visit
 from footfall_analyzer.health import health
@@ -23,7 +22,7 @@ from footfall_analyzer.questions import (
 from footfall_analyzer.questions.answer import Cell
 from footfall_analyzer.questions.asking import columns_of
 from footfall_analyzer.questions.comparison import other_scope
-from footfall_analyzer.questions.layout import FOLDED
+from footfall_analyzer.questions.layout import FOLDED, dimensions, measurable
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.workspace import Workspace
 
@@ -38,11 +37,10 @@ def brief(visit: Visit) -> Response:
 
 def full(visit: Visit) -> Response:
     question, answer = visit.question, _answer(visit)
-    others = {*dimensions(answer), FOLDED}
     return visit.show(
         "panels/full",
         drawing=draw(answer, visit.here, question.chart),
-        measures=[name for name in _numbers(visit, answer) if name not in others],
+        measures=_measures(visit, answer),
         page=visit.here.at(path_of("/questions", question.name)),
         is_pinned=Pin.of(question.name, visit.here) in read_pins(visit.workspace.store),
     )
@@ -90,12 +88,13 @@ def _answer(visit: Visit) -> Answer:
     return ask(visit.workspace, visit.here.request(visit.question.name))
 
 
-def _numbers(visit: Visit, answer: Answer) -> list[str]:
+def _measures(visit: Visit, answer: Answer) -> list[str]:
     """A comparison holds one measure only, so the others are looked up in the question's own query."""
     if not answer.compared_with:
-        return [name for name, kind in zip(answer.columns, answer.kinds, strict=True) if kind == "number"]
+        return measurable(answer)
     sql = sql_for(visit.workspace, structs.replace(answer.request, compare=""))
-    return columns_of(visit.workspace.store, sql)[1]
+    _, numbers = columns_of(visit.workspace.store, sql)
+    return [name for name in numbers if name not in {*dimensions(answer.layout), FOLDED}]
 
 
 def _other_side(workspace: Workspace, request: Request) -> Request:

@@ -19,6 +19,9 @@ from footfall_analyzer.questions import Question, read_catalogue
 from footfall_analyzer.store import StoreError, StoreUnavailable
 from footfall_analyzer.workspace import Workspace
 
+SESSION_COOKIE = "footfall_session"
+"""Whoever serves the dashboard sets and checks it. Here it only brings up the button to sign out."""
+
 log = structlog.get_logger()
 
 
@@ -82,7 +85,7 @@ def _answer(handler: Callable[[Visit], Response], request: Request, body: bytes)
     try:
         state.workspace = workspace = state.workspace.refreshed()
         here = Address.parse(quote(scope["path"]), scope["query_string"].decode(errors="replace"))
-        return handler(Visit(workspace, here, request.path_params, body, "footfall_session" in request.cookies))
+        return handler(Visit(workspace, here, request.path_params, body, SESSION_COOKIE in request.cookies))
     except FootfallError as error:
         return failure(request, status_of(error), str(error))
     except Exception:

@@ -8,6 +8,7 @@ from msgspec import structs
 from footfall_agent.errors import UsageError
 from footfall_analyzer.literals import identifier, literal
 from footfall_analyzer.questions.answer import Layout
+from footfall_analyzer.questions.layout import dimensions
 from footfall_analyzer.questions.periods import Period
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.questions.sqltext import nested
@@ -42,7 +43,7 @@ def side_by_side(
     # Where there is no number, what is compared is whether a row is there at all.
     figure, measure = (identifier(layout.measures[0]), layout.measures[0]) if layout.measures else ("1", "listed")
     names = _names(sides, measure)
-    keys = [identifier(key) for key in filter(None, [layout.split, *layout.keys])]
+    keys = [identifier(key) for key in dimensions(layout)]
     rest = [f"{figure} AS figure", *(["folded AS folded_in_side"] if folded else [])]
     moved, order = list(keys), [*keys[: bool(layout.split)], "min((side, place_in_side))"]
     if layout.shape == "series" and layout.keys:

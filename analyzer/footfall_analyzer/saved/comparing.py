@@ -7,7 +7,7 @@ from msgspec import structs
 from footfall_agent.errors import UsageError, suggestion
 from footfall_analyzer.questions import Answer
 from footfall_analyzer.questions.answer import Cell
-from footfall_analyzer.questions.layout import FOLDED
+from footfall_analyzer.questions.layout import dimensions, measurable
 from footfall_analyzer.saved.runs import open_run
 from footfall_analyzer.store import Store
 
@@ -21,11 +21,11 @@ def compare_runs(store: Store, id: str, other_id: str, measure: str = "") -> Ans
         raise UsageError(f"both sides of the comparison are the run {id}")
     first, second = _answer(store, id), _answer(store, other_id)
     first, second = _like(first, second), _like(second, first)
-    keys = _keys(first)
-    if keys != _keys(second):
-        about = " and by ".join(", ".join(_keys(each)) or "nothing" for each in (first, second))
+    keys = dimensions(first.layout)
+    if keys != dimensions(second.layout):
+        about = " and by ".join(", ".join(dimensions(each.layout)) or "nothing" for each in (first, second))
         raise UsageError(f"the runs {id} and {other_id} cannot be compared: their rows are by {about}")
-    shared = [name for name in _numbers(first) if name in _numbers(second)]
+    shared = [name for name in measurable(first) if name in measurable(second)]
     if not shared:
         raise UsageError(f"the runs {id} and {other_id} have no number in common")
     if measure and measure not in shared:
@@ -62,19 +62,8 @@ def _like(answer: Answer, other: Answer) -> Answer:
     return structs.replace(answer, kinds=other.kinds, layout=other.layout)
 
 
-def _keys(answer: Answer) -> list[str]:
-    return [key for key in (answer.layout.split, *answer.layout.keys) if key]
-
-
-def _numbers(answer: Answer) -> list[str]:
-    others = {*_keys(answer), FOLDED}
-    return [
-        name for name, kind in zip(answer.columns, answer.kinds, strict=True) if kind == "number" and name not in others
-    ]
-
-
 def _figures(answer: Answer, measure: str) -> dict[_Key, Cell]:
-    places, at = [answer.columns.index(key) for key in _keys(answer)], answer.columns.index(measure)
+    places, at = [answer.columns.index(key) for key in dimensions(answer.layout)], answer.columns.index(measure)
     seen: Counter[tuple[Cell, ...]] = Counter()
     figures = {}
     for row in answer.rows:

@@ -6,7 +6,7 @@ from footfall_analyzer.dashboard import wording
 from footfall_analyzer.dashboard.addresses import Address
 from footfall_analyzer.questions import Answer
 from footfall_analyzer.questions.answer import Cell, Kind
-from footfall_analyzer.questions.layout import FOLDED
+from footfall_analyzer.questions.layout import FOLDED, dimensions
 
 PAGE_ROWS = 100
 MAX_ROWS = 1_000
@@ -60,13 +60,9 @@ class Table:
     order: str
 
 
-def dimensions(answer: Answer) -> list[str]:
-    return [name for name in (answer.layout.split, *answer.layout.keys) if name]
-
-
 def axes(answer: Answer) -> list[str]:
     """The dimensions that it takes to tell the rows apart. A step's number or a date of last use only describes one."""
-    layout, kept = answer.layout, dimensions(answer)
+    layout, kept = answer.layout, dimensions(answer.layout)
     places = {name: answer.columns.index(name) for name in kept}
     if layout.shape != "series":
         for name in sorted(layout.keys, key=lambda name: (answer.kinds[places[name]] == "text", -places[name])):
@@ -81,7 +77,7 @@ def column_of(answer: Answer, name: str) -> Column:
     kind = answer.kinds[answer.columns.index(name)]
     measure = wording.measure_of(answer, name)
     is_gain = name in _CHANGES and "error" not in answer.columns and wording.measure_of(answer, "difference") in _GAINS
-    return Column(name, wording.heading(answer, name), kind, measure, name in dimensions(answer), is_gain)
+    return Column(name, wording.heading(answer, name), kind, measure, name in dimensions(answer.layout), is_gain)
 
 
 def figure(value: Cell) -> float:
