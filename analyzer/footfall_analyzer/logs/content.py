@@ -1,4 +1,4 @@
-"""A file's content: its bytes without what may change while the log stays the same, such as compression."""
+"""A file's content: its bytes without what may change while the log stays the same, such as compression or CRLF."""
 
 import bz2
 import codecs
@@ -14,6 +14,7 @@ from io import BufferedIOBase, BufferedReader
 
 BLOCK = 4 << 20
 
+_LINE_END = re.compile(rb"[\r\n]")
 _COMPRESSIONS: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]": bz2.open,
@@ -53,14 +54,15 @@ def read_content(file: BufferedReader, codec: str, start: int = 0, size: int = B
     try:
         magic = file.peek(8)
         opener = next((opener for mark, opener in _COMPRESSIONS.items() if re.match(mark, magic)), None)
-        if not opener and not is_wide(codec) and file.seekable():
+        is_plain = not opener and not is_wide(codec) and file.seekable()
+        if is_plain and not _has_crlf(file):
             yield from _without_final_padding(_plain(file, start, size))
             return
-        blocks = _gathered(opener(file) if opener else file, size)
+        blocks = _plain(file, 0, size) if is_plain else _gathered(opener(file) if opener else file, size)
         if is_wide(codec):
             decoder = codecs.getincrementaldecoder(codec)("surrogatepass")
             blocks = (decoder.decode(block).encode(errors="surrogatepass") for block in blocks)
-        yield from _without_final_padding(_from_offset(blocks, start))
+        yield from filter(None, _from_offset(_with_lf(_without_final_padding(blocks)), start))
     except EOFError:
         raise Unreadable("the compressed file is cut short") from None
     except zlib.error, lzma.LZMAError, zstd.ZstdError, gzip.BadGzipFile:
@@ -69,6 +71,37 @@ def read_content(file: BufferedReader, codec: str, start: int = 0, size: int = B
         raise Unreadable(f"it is not in the encoding {codec}") from None
     except OSError as error:
         raise (Unavailable(error.strerror) if error.errno else Unreadable("the compressed file is damaged")) from None
+
+
+def first_bytes(blocks: Iterator[bytes], length: int) -> bytes:
+    """Or as many as can be read."""
+    data = b""
+    try:
+        while len(data) < length and (block := next(blocks, None)) is not None:
+            data += block
+    except Unreadable:
+        if not data:
+            raise
+    return data[:length]
+
+
+def _has_crlf(file: BufferedReader) -> bool:
+    """The first line decides, so that the answer stays the same as the file grows."""
+    return next((end[0] == b"\r" for end in map(_LINE_END.search, _plain(file, 0, 4096)) if end), False)
+
+
+def _with_lf(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Changes the line ends where `_has_crlf` would say so. A CR at the very end waits for its LF."""
+    first_end, held = b"", b""
+    for block in blocks:
+        if not first_end and (end := _LINE_END.search(block)):
+            first_end = end[0]
+        if first_end != b"\r":
+            yield block
+            continue
+        text = held + block
+        held = b"\r" * text.endswith(b"\r")
+        yield text.removesuffix(held).replace(b"\r\n", b"\n")
 
 
 def _plain(file: BufferedReader, start: int, size: int) -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from hashlib import blake2b, sha256
 from itertools import chain
 
 from footfall_analyzer.logs.config import Log
-from footfall_analyzer.logs.content import BLOCK, Unavailable, Unreadable, check_is_text, read_content
+from footfall_analyzer.logs.content import BLOCK, Unavailable, Unreadable, check_is_text, first_bytes, read_content
 
 WINDOW = 1 << 16
 OPENING_LINES = 256
@@ -78,7 +78,7 @@ class File:
 
     def inspect(self) -> None:
         try:
-            head = _first(self._open(0, WINDOW), WINDOW)
+            head = first_bytes(self._open(0, WINDOW), WINDOW)
             size, _, signature = self._status()
         except FileNotFoundError:
             raise Moved from None
@@ -97,7 +97,7 @@ class File:
             with open(self.path, "rb") as file:
                 # A second descriptor of the same open file, because a rename could come between two openings.
                 with open(os.dup(file.fileno()), "rb") as again:
-                    head = _first(read_content(again, self.log.codec, 0, WINDOW), self.begun.length)
+                    head = first_bytes(read_content(again, self.log.codec, 0, WINDOW), self.begun.length)
                 if self.hasher.extent(len(head), head) != self.begun:
                     raise Moved
                 file.seek(0)
@@ -132,7 +132,7 @@ class File:
             return extent == self.begun
         start = max(extent.length - WINDOW, 0)
         with suppress(Unreadable):
-            window = _first(self.read(start, WINDOW), extent.length - start)
+            window = first_bytes(self.read(start, WINDOW), extent.length - start)
             return self.hasher.extent(start + len(window), window) == extent
         return False
 
@@ -178,15 +178,3 @@ class Pipe(File):
 
     def holds(self, extent: Extent) -> bool:
         return (extent.length <= self._length or extent.length <= self.extent.length) and super().holds(extent)
-
-
-def _first(blocks: Iterator[bytes], length: int) -> bytes:
-    """The first bytes, or as many as can be read."""
-    data = b""
-    try:
-        while len(data) < length and (block := next(blocks, None)) is not None:
-            data += block
-    except Unreadable:
-        if not data:
-            raise
-    return data[:length]

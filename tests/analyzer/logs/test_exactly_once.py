@@ -41,6 +41,21 @@ def test_a_copy_beside_its_original_counts_once(logs):
     assert logs.rows("origin") == ["logs/acme/c.log:1", "logs/acme/c.log:2"]
 
 
+@pytest.mark.parametrize("count", [3, 3000])
+def test_a_copy_with_other_line_ends_counts_once(logs, count):
+    text = opens(*range(count)).encode()
+    logs.write("unix.log", text)
+    logs.ingest()
+    logs.write("windows.log", text.replace(b"\n", b"\r\n"))
+    logs.write("windows.log.gz", gzip.compress(text.replace(b"\n", b"\r\n")))
+    assert logs.tabs() == list(range(count))
+    logs.path("unix.log").unlink()
+    logs.append("windows.log", opens(count).replace("\n", "\r"))
+    assert logs.tabs() == list(range(count + 1))
+    logs.append("windows.log", "\n" + opens(count + 1).replace("\n", "\r\n"))
+    assert (logs.tabs(), logs.losses()) == (list(range(count + 2)), [])
+
+
 def test_an_older_copy_of_a_file_that_is_gone_adds_nothing(logs):
     logs.write("app.log", opens(1, 2, 3))
     logs.ingest()

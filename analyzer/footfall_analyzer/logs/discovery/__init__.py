@@ -10,7 +10,7 @@ from itertools import count
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.logs.config import codec_named
-from footfall_analyzer.logs.content import Unreadable, check_is_text, read_content
+from footfall_analyzer.logs.content import Unreadable, check_is_text, first_bytes, read_content
 from footfall_analyzer.logs.discovery.layouts import Layout, recognise
 from footfall_analyzer.logs.discovery.templates import Template, find_templates
 from footfall_analyzer.logs.listing import CUSTOMER, files_under
@@ -61,7 +61,7 @@ def discover(paths: Sequence[str], most_events: int, encoding: str = "utf-8") ->
 
 def _sample(path: str, codec: str, size: int) -> list[str]:
     with open(path, "rb") as file:
-        head = next(read_content(file, codec, size=size), b"")
+        head = first_bytes(read_content(file, codec, size=size), size)
     check_is_text(head)
     text, faults = cleaned(unpadded(head[: head.rfind(b"\n") + 1] if len(head) >= size else head), codec)
     lines = text.decode().split("\n")
