@@ -20,6 +20,7 @@ MAX_REPEAT = 1000
 # To find word boundaries in text that is not ASCII, the scan puts marks around each word, and `\b` matches a mark.
 # NUL can serve, because the reader has removed it from the text.
 MARK = r"\x00"
+_MARKS = 3
 
 _CHARACTER = frozenset({"LITERAL", "NOT_LITERAL", "ANY", "IN", "CATEGORY"})
 _REFUSED = {
@@ -52,6 +53,8 @@ class Pattern:
         except (re.PatternError, OverflowError, RecursionError, Warning) as error:
             advice = "; a named group is written (?P<name>...)" if re.search(r"\(\?<\w", source) else ""
             raise ValueError(f"the pattern is not a valid regular expression: {error}{advice}") from None
+        if self.has_boundaries:
+            self._check_boundaries()
         if re.search(r"\{\d*,?\d\d", source):
             self._check_size()
 
@@ -117,6 +120,13 @@ class Pattern:
                 return _anchor(value.name, flags, marks)
         raise ValueError(f"the pattern has {_REFUSED.get(kind, kind.lower())}, which the engine cannot run")
 
+    def _check_boundaries(self) -> None:
+        r"""A `\b` uses up a mark and a `$` all of them, and `^` lies before them."""
+        anchors = re.sub(r"\(\?m?:|[()]", "", re.sub(r"\\[^b]", "x", self.ascii))
+        if r"$\b" in anchors or r"\b^" in anchors:
+            raise ValueError(r"the pattern has \b after $ or before ^, which the engine cannot run; write \b$ or ^\b")
+        _boundaries_at_end(self._tree, 0)
+
     def _check_size(self) -> None:
         """RE2 unrolls counted repeats, and refuses a pattern that grows too large by it."""
         import pyarrow
@@ -127,6 +137,29 @@ class Pattern:
             matches([b""], self.unicode)
         except pyarrow.ArrowInvalid:
             raise ValueError("the pattern has counted repeats too large for the engine; write + or * instead") from None
+
+
+def _boundaries_at_end(nodes: list[Node], count: int) -> int:
+    r"""How many `\b` can have met since the last character, given how many had before these nodes."""
+    for kind, value in nodes:
+        if kind.name in _CHARACTER:
+            count = 0
+        elif kind.name == "SUBPATTERN":
+            count = _boundaries_at_end(value[3], count)
+        elif kind.name == "BRANCH":
+            count = max(_boundaries_at_end(branch, count) for branch in value[1])
+        elif kind.name.endswith("_REPEAT"):
+            least, most, inner = value
+            counts = [count]
+            # Past the rounds that are required, two show what meets between rounds.
+            while len(counts) <= min(most, least + 2) and counts[-1] not in counts[:-1]:
+                counts.append(_boundaries_at_end(inner, counts[-1]))
+            count = max(counts[least:] or counts[-1:])
+        elif (count := count + (value is _parser.AT_BOUNDARY)) > _MARKS:
+            raise ValueError(
+                rf"more than {_MARKS} \b can meet in the pattern, which the engine cannot run"
+            )
+    return count
 
 
 def _repeat(least: int, most: int) -> str:

@@ -31,16 +31,25 @@ def found_by_engine(store, sources, messages, header=r"^(?P<timestamp>\d+) (?P<m
     return {(row["rule"] - 1, row["line"]): row["found"][0] for row in events.to_pylist()}
 
 
-@settings(max_examples=25)
-@given(st.lists(patterns, min_size=6, max_size=6), st.lists(texts, min_size=30, max_size=30))
-def test_a_pattern_means_in_the_engine_what_it_means_in_python(shared_store, sources, messages):
-    expected = {
+def found_by_python(sources, messages):
+    return {
         (rule, line): found["x"]
         for rule, source in enumerate(sources)
         for line, text in enumerate(messages)
         if (found := re.search(source, text))
     }
-    assert found_by_engine(shared_store, sources, messages) == expected
+
+
+@settings(max_examples=25)
+@given(st.lists(patterns, min_size=6, max_size=6), st.lists(texts, min_size=30, max_size=30))
+def test_a_pattern_means_in_the_engine_what_it_means_in_python(shared_store, sources, messages):
+    assert found_by_engine(shared_store, sources, messages) == found_by_python(sources, messages)
+
+
+def test_boundaries_that_meet_mean_what_they_do_in_python(shared_store):
+    sources = [r"(?P<x>(?:\b\w+\b\s*)+)$", r"^(?P<x>(?:\b\w*){2})\b$", r"(?P<x>(?:\b\w*\s*)*)\."]
+    messages = ["été", "où ça va là.", "日本 語"]
+    assert found_by_engine(shared_store, sources, messages) == found_by_python(sources, messages)
 
 
 def test_a_header_with_word_boundaries_matches_any_script(shared_store):
@@ -55,6 +64,9 @@ def test_a_header_with_word_boundaries_matches_any_script(shared_store):
         ("(?<!a)b", "lookbehind"),
         (r"(a)\1", "backreference"),
         ("a++", "possessive"),
+        (r"é$\b", r"\b after $"),
+        (r"\b(?P<x>^é)", r"\b after $ or before ^"),
+        (r"(?:\b\w*){4}", "more than 3"),
         ("a{2000}", "more than 1000"),
         (r"(?:\w{900}){900}", "too large"),
         ("[[:digit:]]", r"\d for"),
