@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 
 from footfall_agent.errors import UsageError
-from footfall_analyzer.config import Config, read_config
+from footfall_analyzer.config import PRIVACY, Config, read_config
 from footfall_analyzer.logs.ingest import ingest, selected_logs
 from footfall_analyzer.logs.reports import FileReport
 from footfall_analyzer.logs.selection import Selection
@@ -24,6 +24,7 @@ def follow(
         try:
             if (edited := read_config(config.path)) != config:
                 selected_logs(edited, selection, paths)
+                edited.get(PRIVACY)
                 config = edited
         except UsageError as error:
             warning = f"{error}; going on with the configuration as it was"

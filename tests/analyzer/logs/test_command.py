@@ -8,7 +8,9 @@ import pytest
 
 from footfall_analyzer.config import read_config
 from footfall_analyzer.logs.check import check_logs
-from tests.analyzer.logs.folder import Logs, line, opens, table
+from footfall_analyzer.logs.following import follow
+from footfall_analyzer.logs.selection import EVERYTHING
+from tests.analyzer.logs.folder import RULES, Logs, line, opens, table
 from tests.waiting import eventually
 
 
@@ -116,6 +118,16 @@ def test_following_keeps_up_through_rotation_while_others_query(project, logs):
         finally:
             run.terminate()
     assert run.returncode == 0
+
+
+def test_following_outlasts_a_mistake_in_the_privacy_table(logs):
+    logs.write("app.log", opens(1))
+    warnings = []
+    runs = follow(logs.store, logs.config, EVERYTHING, (), warnings.append)
+    logs.configure(rules=RULES + "[privacy]\nsave = ['tab']")
+    next(runs), next(runs)
+    assert logs.rows("attributes['tab']") == ["1"]
+    assert ["did you mean 'safe'" in warning for warning in warnings] == [True]
 
 
 def test_samples_are_checked_in_the_engine(project):
