@@ -36,6 +36,10 @@ def save(workspace: Workspace, request: Request, schedule: str = "", id: str = "
 
     Runs with one id are stored once.
     """
+    try:
+        json.encode(request)
+    except UnicodeEncodeError as error:  # Such a run could not be kept even as a failure.
+        raise UsageError(f"{error.object!a} is not UTF-8 text") from None
     id, now, started = id or secrets.token_hex(ID_BYTES), datetime.now(UTC), time.monotonic()
 
     def elapsed() -> float:

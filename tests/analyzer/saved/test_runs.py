@@ -82,3 +82,9 @@ def test_a_forgotten_customer_leaves_saved_runs(project, store):
     project.footfall("forget", "--customer", "acme", "--yes")
     assert list_runs(store) == [split]
     assert [row[0] for row in open_run(store, split.id)[1].rows] == ["bolt"]
+
+
+def test_a_request_that_is_not_text_is_refused_and_not_kept(project, store):
+    with pytest.raises(UsageError, match="not UTF-8"):
+        save(configured(project, store, ""), Request("adoption", customers=("caf\udce9",)))
+    assert list_runs(store) == []
