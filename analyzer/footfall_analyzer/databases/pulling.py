@@ -13,11 +13,10 @@ from footfall_analyzer.databases.failures import PullError
 from footfall_analyzer.databases.reading import Reader, opened
 from footfall_analyzer.databases.snapshots import snapshots_from
 from footfall_analyzer.databases.sources import Source, find_sources
-from footfall_analyzer.databases.storing import Occasion, Outcome, Pulled, store_pulled
+from footfall_analyzer.databases.storing import ROWS_PER_WRITE, Occasion, Outcome, Pulled, store_pulled
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.workspace import Workspace
 
-_ROWS_PER_WRITE = 250_000
 _SECONDS_PER_WRITE = 5
 
 
@@ -34,7 +33,7 @@ def pull(workspace: Workspace, choice: Choice | None = None, occasion: Occasion 
             waiting += pulled
             outcomes += (outcome for outcome, _ in pulled)
             rows += sum(outcome.rows for outcome, _ in pulled)
-            if rows >= _ROWS_PER_WRITE or time.monotonic() - written > _SECONDS_PER_WRITE:
+            if rows >= ROWS_PER_WRITE or time.monotonic() - written > _SECONDS_PER_WRITE:
                 store_pulled(workspace.store, waiting, occasion, safe)
                 waiting, rows, written = [], 0, time.monotonic()
     store_pulled(workspace.store, waiting, occasion, safe)

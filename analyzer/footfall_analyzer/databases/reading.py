@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +22,12 @@ _ROWS_AT_ONCE = 5_000
 @dataclass(frozen=True, slots=True)
 class Rows:
     columns: tuple[str, ...]
-    rows: Sequence[Sequence[Any]]
+    rows: deque[tuple[Any, ...]]
+
+    def taken(self) -> Iterator[tuple[Any, ...]]:
+        """Each row once, letting go of it, since what is made from the rows needs as much memory again."""
+        while self.rows:
+            yield self.rows.popleft()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +62,11 @@ class Reader:
                 self.connection.invalidate()
 
     def _rows(self, sql: str, deadline: float) -> Rows:
-        rows: list[Sequence[Any]] = []
+        rows: deque[tuple[Any, ...]] = deque()
         with self.connection.exec_driver_sql(sql, execution_options={"yield_per": _ROWS_AT_ONCE}) as result:
             columns = tuple(result.keys())
             while part := result.fetchmany(_ROWS_AT_ONCE):
-                rows += part
+                rows += map(tuple, part)
                 if len(rows) > MAX_ROWS:
                     raise PullError(f"the query gives more than {MAX_ROWS:,} rows")
                 if time.monotonic() > deadline:

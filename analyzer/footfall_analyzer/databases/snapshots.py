@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
+from sys import intern
 from typing import Any
 
 from footfall_analyzer.databases.declared import Query
@@ -27,14 +30,15 @@ class Snapshot:
     per_user: bool
     names: tuple[str, ...]
     """The settings that the columns stand for, even if nobody has a row."""
-    settings: set[Setting] = field(default_factory=set)
+    settings: list[Setting] = field(default_factory=list)
+    """In order, and each once."""
     total: int | None = None
     nameless: int = 0
     """Rows that were left out because their user is empty."""
 
     def holders(self) -> dict[str, int]:
-        users = {(name, user) for name, user, _ in self.settings}
-        return dict.fromkeys(self.names, 0) | Counter(name for name, _ in users)
+        users = groupby(self.settings, itemgetter(0, 1))
+        return dict.fromkeys(self.names, 0) | Counter(name for (name, _), _ in users)
 
 
 def snapshots_from(query: Query, result: Rows, totals: Rows | None, customer: str) -> defaultdict[str, Snapshot]:
@@ -54,7 +58,7 @@ def snapshots_from(query: Query, result: Rows, totals: Rows | None, customer: st
     snapshots: defaultdict[str, Snapshot] = defaultdict(lambda: Snapshot(user_at is not None, names))
     for owner, total in _totals(totals, customer).items():
         snapshots[owner].total = total
-    for row in result.rows:
+    for row in result.taken():
         snapshot = snapshots[customer if customer_at is None else _text(row[customer_at])]
         user = "" if user_at is None else _text(row[user_at])
         if snapshot.per_user and not user:
@@ -63,13 +67,14 @@ def snapshots_from(query: Query, result: Rows, totals: Rows | None, customer: st
         for name, at in values:
             setting = name if name_at is None else f"{name}.{_text(row[name_at])}"
             for value in _values(row[at], query.separator):
-                snapshot.settings.add((setting, user, value))
+                snapshot.settings.append((intern(setting), user, intern(value)))  # Most of these repeat.
     snapshots.pop("", None)
     for snapshot in snapshots.values():
         if len({name for name, _, _ in snapshot.settings}) > MAX_SETTINGS:
             raise PullError(f"the column `name` has more than {MAX_SETTINGS:,} different values")
+        snapshot.settings = _distinct(snapshot.settings)
         if query.personal:
-            snapshot.settings = _folded(snapshot.settings)
+            snapshot.settings = _distinct(_folded(snapshot.settings))
     return snapshots
 
 
@@ -140,6 +145,10 @@ def _text(cell: Any) -> str:
     return text
 
 
-def _folded(settings: set[Setting]) -> set[Setting]:
+def _distinct(settings: list[Setting]) -> list[Setting]:
+    return [setting for setting, _ in groupby(sorted(settings))]
+
+
+def _folded(settings: list[Setting]) -> list[Setting]:
     users = Counter((name, value) for name, _, value in settings)
-    return {(name, user, value if users[name, value] >= MIN_USERS else OTHER) for name, user, value in settings}
+    return [(name, user, value if users[name, value] >= MIN_USERS else OTHER) for name, user, value in settings]

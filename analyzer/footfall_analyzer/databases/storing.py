@@ -4,17 +4,19 @@ import hmac
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import batched
 from secrets import randbits
 from string import Template
 
 import msgspec
 
-from footfall_analyzer.databases.snapshots import Snapshot
+from footfall_analyzer.databases.snapshots import Setting, Snapshot
 from footfall_analyzer.events.privacy import MASK_PARAMETERS, PrivacyStep, masked
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store, StoreError
 from footfall_analyzer.store.staging import staged
 
+ROWS_PER_WRITE = 100_000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _PRIVACY = PrivacyStep(("name", "customer", "content", "user", "value"), already_masked=False)
 
@@ -40,6 +42,8 @@ class Outcome(msgspec.Struct, frozen=True):
 
 
 type Pulled = tuple[Outcome, Snapshot | None]
+type _Slice = tuple[str, int, Sequence[Setting]]
+"""A customer, the content of one of its snapshots, and some of the settings in that."""
 
 
 class _Pull(msgspec.Struct, kw_only=True):
@@ -59,27 +63,38 @@ class _Pull(msgspec.Struct, kw_only=True):
 
 
 def store_pulled(store: Store, pulled: Sequence[Pulled], occasion: Occasion, safe: Collection[str]) -> None:
-    pulls, contents = [], []
-    time = (occasion.time - _EPOCH) // timedelta(microseconds=1)
+    pulls = []
+    waiting: list[_Slice] = []
+    time, rows = (occasion.time - _EPOCH) // timedelta(microseconds=1), 0
     for outcome, snapshot in pulled:
         told = {name: value for name, value in msgspec.structs.asdict(outcome).items() if name != "nameless"}
         pulls.append(row := _Pull(**told, occasion=occasion.number, time=time, ok=int(not outcome.error)))
         if snapshot:
-            settings = msgspec.Raw(msgspec.json.encode(sorted(snapshot.settings)))
-            # Keyed, or a guess at the names in a small snapshot could be checked against it.
-            identity = msgspec.json.encode([outcome.query, outcome.customer, sorted(safe), settings])
-            row.content = int.from_bytes(hmac.digest(store.key, b"\0snapshot" + identity, "sha256")[:8])
+            row.content = _content(store.key, [outcome.query, outcome.customer, sorted(safe), snapshot.settings])
             row.per_user, row.total, row.holders = snapshot.per_user, snapshot.total, snapshot.holders()
-            contents.append((outcome.customer, row.content, settings))
-    try:
-        select = _PRIVACY.around(
-            Template(sql_beside(__file__, "new_settings")).substitute(masked_given=masked("given"))
-        )
-        _load(store, "setting_rows", _PRIVACY.columns, select, _PRIVACY.parameters(store, safe), contents)
-    except StoreError as error:
-        raise _PRIVACY.without_key(error, store) from None
+            for settings in batched(snapshot.settings, ROWS_PER_WRITE, strict=False):
+                waiting.append((outcome.customer, row.content, settings))
+                if (rows := rows + len(settings)) >= ROWS_PER_WRITE:
+                    _store_settings(store, waiting, safe)
+                    waiting, rows = [], 0
+    _store_settings(store, waiting, safe)
     select = Template(sql_beside(__file__, "new_pulls")).substitute(masked_name=masked("name"))
     _load(store, "pulls", _Pull.__struct_fields__, select, MASK_PARAMETERS, pulls)
+
+
+def _content(key: bytes, facts: object) -> int:
+    """Keyed, or a guess at the names in a small snapshot could be checked against it."""
+    digest = hmac.new(key, b"\0snapshot", "sha256")
+    digest.update(msgspec.json.encode(facts))
+    return int.from_bytes(digest.digest()[:8])
+
+
+def _store_settings(store: Store, slices: Sequence[_Slice], safe: Collection[str]) -> None:
+    select = _PRIVACY.around(Template(sql_beside(__file__, "new_settings")).substitute(masked_given=masked("given")))
+    try:
+        _load(store, "setting_rows", _PRIVACY.columns, select, _PRIVACY.parameters(store, safe), slices)
+    except StoreError as error:
+        raise _PRIVACY.without_key(error, store) from None
 
 
 def _load(

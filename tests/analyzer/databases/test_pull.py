@@ -92,6 +92,29 @@ def test_a_failure_leaves_the_last_snapshot_standing_and_shows_in_the_health(pro
     assert bolt.succeeded < bolt.tried == acme.tried == acme.succeeded
 
 
+def test_a_customer_with_two_databases_keeps_its_snapshot_while_one_fails(project, any_store):
+    workspace = configured(project, any_store, FOUND + COMPACT + "[customers]\nknown.acme.aliases = ['acme_eu']\n")
+    customer_database(project, "acme", ON)
+    customer_database(project, "acme_eu", [("bo", "compact", "off")])
+    pull(workspace)
+    project.write("data/acme_eu.db", b"")
+    pull(workspace)
+    assert stored(any_store) == [("compact", "off"), ("compact", "on")]
+    customer_database(project, "acme_eu")
+    pull(workspace)
+    assert stored(any_store) == [("compact", "on")]
+
+
+def test_a_snapshot_that_is_stored_in_slices_is_whole(project, store, monkeypatch):
+    monkeypatch.setattr(storing, "ROWS_PER_WRITE", 2)
+    rows = [(user, "compact", value) for user in "abc" for value in ("on", "off", "on")]
+    customer_database(project, "acme", rows, users=5)
+    customer_database(project, "bolt", ON)
+    pull(configured(project, store, FOUND + COMPACT))
+    assert stored(store, "customer, value") == [("acme", "off")] * 3 + [("acme", "on")] * 3 + [("bolt", "on")]
+    assert store.query("SELECT defaults FROM snapshots WHERE customer = 'acme'").rows == [({"compact": 2},)]
+
+
 def test_pulls_on_one_occasion_are_stored_once_and_a_success_wins(project, any_store):
     workspace = configured(project, any_store, FOUND + COMPACT)
     for value in ("on", "off"):

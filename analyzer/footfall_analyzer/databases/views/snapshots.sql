@@ -1,6 +1,8 @@
--- A customer who has several databases, under several names, has a snapshot of each at one time.
+-- A customer who has several databases, under several names, has a snapshot of each at one time. They count only
+-- together, or the users of one that failed would vanish.
 WITH
-    complete AS (SELECT * FROM pulls FINAL WHERE ok AND customer != ''),
+    failed AS (SELECT query, $customer, occasion FROM pulls AS raw FINAL WHERE NOT ok),
+    complete AS (SELECT * FROM pulls AS raw FINAL WHERE customer != '' AND (query, $customer, occasion) NOT IN failed),
     known AS (SELECT query, groupUniqArrayArray(mapKeys(holders)) AS names FROM complete GROUP BY query)
 SELECT
     raw.query AS query,
