@@ -4,7 +4,7 @@ description = "Whole combinations of settings, at the latest pull. A setting tha
 topic = "Settings"
 shape = "categories"
 measure = "percent"
-denominator = "the users of the customers who were pulled, or those customers"
+denominator = "the users of the customers who were pulled, less staff who hold one of these settings, or those customers"
 
 [parameters]
 settings = { type = "list", default = "", description = "the settings to combine, if not all" }
