@@ -2,7 +2,6 @@
 
 import os
 
-from footfall_agent.documents import locate as locate
 from footfall_agent.documents import read_toml
 from footfall_agent.errors import suggestion
 from footfall_agent.expressions import Expression, parse_expression

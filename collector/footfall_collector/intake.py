@@ -1,6 +1,7 @@
 """What holds for everything that outside senders deliver, whatever its format."""
 
 import codecs
+import hmac
 
 import msgspec
 
@@ -44,6 +45,11 @@ URL_KEPT = r"\1\2\3"
 
 class Malformed(FootfallError):
     """The input is wrong, and sending it again will not help. The message is for the sender: it may quote the input."""
+
+
+def keyed_id(key: bytes, content: bytes) -> int:
+    """Keyed, because what a sender delivers may name people."""
+    return int.from_bytes(hmac.digest(key, content, "sha256")[:8])
 
 
 def decode_json[T](decoder: msgspec.json.Decoder[T], body: bytes) -> T:

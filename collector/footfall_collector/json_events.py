@@ -1,8 +1,8 @@
 """Events as JSON, one object or a list of them, from browsers, servers and queues."""
 
 import hmac
-import os
 import re
+import secrets
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -105,8 +105,7 @@ def _text(value: str | int | None) -> str:
 
 
 def _id(key: bytes, identity: object) -> int:
-    """Keyed, because a sender may build its ids from names."""
-    return int.from_bytes(hmac.digest(key, msgspec.json.encode(identity), "sha256")[:8] if identity else os.urandom(8))
+    return intake.keyed_id(key, msgspec.json.encode(identity)) if identity else secrets.randbits(64)
 
 
 def _corrected_time(sent: Sent, received: int) -> int:

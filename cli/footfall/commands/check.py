@@ -23,7 +23,7 @@ def check(pointcuts: str | None, config: Path | None, folders: tuple[Path, ...],
     """
     from footfall.checks import check_config, check_pointcuts
     from footfall.terminal import printable
-    from footfall_agent.config import locate
+    from footfall_agent.documents import locate
     from footfall_analyzer.config import FILE
     from footfall_analyzer.plurals import counted
     from footfall_analyzer.source.index import Index

@@ -1,6 +1,5 @@
 """Stores what messages hold: shipped spans, JSON events, or the raw lines of a configured log."""
 
-import hmac
 import os
 from collections import Counter
 from collections.abc import Mapping
@@ -18,7 +17,7 @@ from footfall_analyzer.events.rows import Event
 from footfall_analyzer.logs.config import log_named
 from footfall_analyzer.logs.queued import store_lines
 from footfall_analyzer.store import Store, StoreError, StoreUnavailable
-from footfall_collector.intake import EARLIEST_SECOND, Malformed
+from footfall_collector.intake import EARLIEST_SECOND, Malformed, keyed_id
 from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.queues.brokers import Message
@@ -161,8 +160,8 @@ class Contents:
 
     def _set_aside_loss(self, key: bytes, message: Message, count: int) -> LossRow:
         # Only the body stays the same in the other queue. A chunk names nobody, and may be read under another key.
-        digest = hmac.digest(b"" if message.body.startswith(_ZSTD_MAGIC) else key, message.body, "sha256")
-        return self._loss(int.from_bytes(digest[:8]), message, SET_ASIDE, count)
+        id = keyed_id(b"" if message.body.startswith(_ZSTD_MAGIC) else key, message.body)
+        return self._loss(id, message, SET_ASIDE, count)
 
     def _loss(self, id: int, message: Message, reason: str, count: int) -> LossRow:
         return LossRow(

@@ -5,7 +5,6 @@ delivery gets a new id, which is written down before the message is stored. A re
 of an identical message if there is one. Otherwise nothing of it was stored, and it gets a new id too.
 """
 
-import hmac
 import secrets
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,6 +13,7 @@ from itertools import batched
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
 from footfall_analyzer.store.server import NUMBERS_PER_PARAMETER
+from footfall_collector.intake import keyed_id
 from footfall_collector.queues.brokers import Message
 
 
@@ -58,7 +58,5 @@ class Receipts:
 
 
 def _digest(key: bytes, queue: str, message: Message) -> int:
-    """Keyed, because a message names people. The body counts too, since some publishers give all messages one id."""
-    return int.from_bytes(
-        hmac.digest(key, f"{queue!r}{message.id!r}{message.time}:".encode() + message.body, "sha256")[:8]
-    )
+    """The body counts too, since some publishers give all messages one id."""
+    return keyed_id(key, f"{queue!r}{message.id!r}{message.time}:".encode() + message.body)

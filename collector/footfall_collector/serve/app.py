@@ -107,12 +107,9 @@ class Application:
             self._report(refusal, label)
             if route and route.source and refusal.status in (400, 413, 415):
                 self.rejections.add(route.source, sender.customer, refusal.reason, subject=refusal.subject)
-            status, response = (
-                refusal.status,
-                refusal.as_status(request) if label == "/v1/traces" else refusal.as_text(),
-            )
+            response = refusal.as_status(request) if label == "/v1/traces" else refusal.as_text()
         await allowance.discard(request)
-        if status == 401 and right is Right.READ and "text/html" in request.headers.get("accept", ""):
+        if response.status_code == 401 and right is Right.READ and "text/html" in request.headers.get("accept", ""):
             return signin.instead_of(request)
         return response
 

@@ -54,7 +54,7 @@ class Receiver:
 
         self._exports = batcher("otlp", self._write_exports)
         self._events = batcher("browser", self._write_events)
-        self._chunks = batcher("agent", self._write_chunks)
+        self._chunks: Batcher[Chunk] = batcher("agent", partial(store_chunks, self._store))
 
     async def key(self, *_: object) -> Response:
         return JSONResponse({"fingerprint": fingerprint(self._key)})
@@ -100,6 +100,3 @@ class Receiver:
         events = list(chain.from_iterable(deliveries))
         write_once(self._store, events, self._safe)
         return len(events)
-
-    def _write_chunks(self, chunks: list[Chunk]) -> int:
-        return store_chunks(self._store, chunks)

@@ -1,6 +1,6 @@
 """Counts what could not be read, for `footfall status` and the dashboard."""
 
-import os
+import secrets
 import threading
 from collections import Counter
 from datetime import UTC, datetime
@@ -33,7 +33,7 @@ class Rejections:
             if not self._unstored:
                 with self._counting:
                     counts, self._counts = self._counts, Counter()
-                report, now = int.from_bytes(os.urandom(8)), datetime.now(UTC)
+                report, now = secrets.randbits(64), datetime.now(UTC)
                 self._unstored = [
                     LossRow(
                         source=source,

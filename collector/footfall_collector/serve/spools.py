@@ -1,9 +1,8 @@
 """Chunks of other machines' spools."""
 
-from hashlib import blake2b
-
 from footfall_agent.errors import FootfallError
 from footfall_agent.spool.chunks import Chunk
+from footfall_collector.intake import keyed_id
 from footfall_collector.serve.refusals import Refusal
 
 
@@ -13,8 +12,7 @@ def decode_chunk(body: bytes, fingerprint: str, customer: str) -> Chunk:
         chunk = Chunk.parse(body)
     except FootfallError as error:
         # A shipper keeps what is refused, and offers it again.
-        subject = int.from_bytes(blake2b(body, digest_size=8).digest())
-        raise Refusal(400, "damaged chunk", str(error), subject=subject) from None
+        raise Refusal(400, "damaged chunk", str(error), subject=keyed_id(b"", body)) from None
     if chunk.process.fingerprint not in ("", fingerprint):
         raise Refusal(409, "another pseudonym key", "give the host and the collector the same FOOTFALL_KEY")
     return chunk.filed_under(customer) if customer else chunk
