@@ -61,7 +61,7 @@ class Agent:
 
     def reach_spool(self) -> None:
         """Raises OSError. Done early, since the host may be about to give up the right to."""
-        self._folder.open()
+        self._folder.open().close()
 
     def start(self, live: bool) -> None:
         """With `live`, the host has been running for a while."""

@@ -11,6 +11,7 @@ from posix import (
     O_RDONLY,
     O_RDWR,
     O_WRONLY,
+    dup,
     fchmod,
     fstat,
     geteuid,
@@ -45,21 +46,26 @@ class Folder:
         """Root keeps it open, because a worker that drops its privileges may not get here by the path."""
         kept = self._kept
         if kept and (status := kept.status()) and status.st_nlink:
-            return kept
+            return Descriptor(dup(kept.number))
         try:
             opened = Descriptor(open_file(self._path, _TO_PASS_THROUGH))
         except FileNotFoundError:
             opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
         if geteuid() == 0:
-            opened.move_aside()
-            self._kept = opened
+            self.close()
+            self._kept = kept = Descriptor(dup(opened.number))
+            kept.move_aside()
         return opened
+
+    def close(self) -> None:
+        if self._kept:
+            self._kept.close()
 
     def holds(self, name: str) -> bool:
         """False only if the part is surely gone."""
         try:
-            folder = self.open()
-            stat(name, dir_fd=folder.number)
+            with self.open() as folder:
+                stat(name, dir_fd=folder.number)
         except OSError as error:
             pass_on_hosts(error)
             return not isinstance(error, FileNotFoundError)
@@ -67,29 +73,30 @@ class Folder:
 
     def new_part(self, beginning: bytes, room: int, needed: int, now: float) -> tuple[str, Part]:
         """A part with the bytes needed and some room, or with neither if it only counts drops. Raises OSError."""
-        folder = self.open()
         size = -(-(len(beginning) + needed + min(room, self._cap // 8)) // BLOCK) * BLOCK if room else len(beginning)
         if size > largest_file():
             raise OSError("the host limits the size of its files")
         # Parts that only count may use the last of the cap, so that a process that finds it reached can say so.
         allowance = self._cap - self._cap // 32 if room else self._cap
-        ledger = _open_private(f"{layout.LEDGER_PREFIX}{geteuid()}", O_WRONLY | O_APPEND, folder)
-        blocks, taken = -(-size // BLOCK), fstat(ledger.number).st_size
-        if (taken + blocks) * BLOCK > allowance or taken + blocks > largest_file():
-            raise OSError("the spool is full")
+        ledger_name = f"{layout.LEDGER_PREFIX}{geteuid()}"
+        with self.open() as folder, _open_private(ledger_name, O_WRONLY | O_APPEND, folder) as ledger:
+            blocks, taken = -(-size // BLOCK), fstat(ledger.number).st_size
+            if (taken + blocks) * BLOCK > allowance or taken + blocks > largest_file():
+                raise OSError("the spool is full")
 
-        name = f"{int(now * 1e6):017}-{urandom(6).hex()}{layout.PART_SUFFIX}"
-        file = _open_private(name, O_RDWR | O_EXCL, folder)
-        try:
-            fcntl.flock(file.number, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            part = MappedPart(file, size) if self._maps(file) else WrittenPart(file, size)
-            part.verify()
-            part.append(beginning)
-            write(ledger.number, bytes(blocks))
-        except (OSError, ValueError) as error:
-            unlink(name, dir_fd=folder.number)
-            pass_on_hosts(error)
-            raise OSError("the disk is full") from None
+            name = f"{int(now * 1e6):017}-{urandom(6).hex()}{layout.PART_SUFFIX}"
+            file = _open_private(name, O_RDWR | O_EXCL, folder)
+            try:
+                fcntl.flock(file.number, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                part = MappedPart(file, size) if self._maps(file) else WrittenPart(file, size)
+                part.verify()
+                part.append(beginning)
+                write(ledger.number, bytes(blocks))
+            except (OSError, ValueError) as error:
+                file.close()
+                unlink(name, dir_fd=folder.number)
+                pass_on_hosts(error)
+                raise OSError("the disk is full") from None
         return name, part
 
     def _maps(self, file: Descriptor) -> bool:

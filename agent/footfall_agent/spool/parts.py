@@ -7,6 +7,7 @@ import fcntl
 import mmap
 import posix
 import sys
+from _weakref import ref
 from os import SEEK_CUR
 from posix import close, fstat, major, minor, pread, pwrite
 from resource import RLIM_INFINITY, RLIMIT_FSIZE, RLIMIT_NOFILE, getrlimit
@@ -46,12 +47,30 @@ class Descriptor:
         self.number = -1  # The same file may be opened again under that number, by another Descriptor.
         return None
 
-    def __del__(self) -> None:
-        try:
-            if self.status():
-                close(self.number)
-        except Exception:  # Python would print it on the host's standard error.
-            pass
+    def close(self) -> None:
+        if self.status():
+            number, self.number = self.number, -1
+            close(number)
+
+    def __enter__(self) -> Descriptor:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+# A finaliser written in Python would swallow what a signal handler raises in it, so the writer closes these files.
+_files: dict[ref[WrittenPart], Descriptor] = {}
+abandoned: list[ref[WrittenPart]] = []
+
+
+def close_abandoned() -> None:
+    """Close the files of the parts that no thread holds any more."""
+    try:
+        while True:
+            _files.pop(abandoned.pop()).close()
+    except IndexError as error:
+        pass_on_hosts(error)
 
 
 class MappedPart:
@@ -61,6 +80,7 @@ class MappedPart:
         posix.posix_fallocate(file.number, 0, size)
         self._map = mmap.mmap(file.number, size, trackfd=False)
         self.append = self._map.write
+        file.close()
 
     def verify(self) -> None:
         """Raises OSError where a write would now raise SIGBUS, as after somebody truncated the file."""
@@ -81,7 +101,7 @@ class WrittenPart:
 
     def __init__(self, file: Descriptor, size: int) -> None:
         file.move_aside()
-        self._file = file
+        self._file = _files[ref(self, abandoned.append)] = file
         self._size = size
         self._used = self._written = 0
 

@@ -9,6 +9,7 @@ from footfall_agent.faults import pass_on_hosts
 from footfall_agent.spool import layout
 from footfall_agent.spool.folder import Folder, Part
 from footfall_agent.spool.layout import END, FIELD, LOSS, LOSS_TAG, encoded
+from footfall_agent.spool.parts import abandoned, close_abandoned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Writer:
         self._room = FIRST_ROOM
         self._drops = 0
         self._made = self._inspect_at = self._retry_at = 0.0
+        close_abandoned()
 
     def forked(self) -> None:
         """Leave the part to the parent."""
@@ -88,6 +90,7 @@ class Writer:
     def close(self) -> None:
         self.note_end()
         self._closed = True
+        self._folder.close()
         self._begin()
 
     def _put(self, record: bytes) -> bool:
@@ -107,6 +110,8 @@ class Writer:
             self.trusted = 0.0
             if now < self._retry_at or self._closed or not self._turn(part, len(record), now):
                 return False
+        if abandoned:
+            close_abandoned()
         if part is self._part:
             self.trusted = now + _TRUST
         if self.too_deep and not record.startswith(LOSS_TAG):
