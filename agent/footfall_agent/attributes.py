@@ -52,7 +52,7 @@ def text_of(value: Any) -> str | None:
         return str(value)
     bases = {place_of(base): base for base in ancestry(kind)}
     if ("enum", "Enum") in bases:
-        return text_of(value._name_ or value._value_)
+        return text_of(value._value_ if ("http", "HTTPStatus") in bases else value._name_ or value._value_)
     if ("numpy", "number") in bases or ("numpy", "bool") in bases:
         return text_of(value.item())
     for place, base in bases.items():

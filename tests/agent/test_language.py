@@ -10,7 +10,7 @@ CAPTURE = EVERYTHING + 'capture = { value = "value" }\n'
 
 def test_values_are_kept_by_kind_and_no_code_of_the_hosts_runs(host):
     main = """
-        import datetime, decimal, enum, uuid
+        import datetime, decimal, enum, http, uuid
         class Colour(enum.StrEnum): RED = "r"
         class Loud(type):
             def __getattribute__(cls, name): print(name); return super().__getattribute__(name)
@@ -20,13 +20,13 @@ def test_values_are_kept_by_kind_and_no_code_of_the_hosts_runs(host):
             def __str__(self): print("str")
         for value in ("é\\ud800", -3, 1.5, True, None, Colour.RED, uuid.UUID(int=1), datetime.date(2026, 3, 2),
                       datetime.datetime(2026, 3, 2, 9), decimal.Decimal("1.10"), Text("sub"), b"x", [1], Lazy(),
-                      "x" * 900):
+                      "x" * 900, http.HTTPStatus.NOT_FOUND):
             app.work(value)
     """
     assert host.run_unchanged(WORK, main, CAPTURE) == ""
     assert [attributes.get("value") for attributes in host.attributes()] == [
         *("é?", "-3", "1.5", "true", None, "RED", "00000000-0000-0000-0000-000000000001", "2026-03-02"),
-        *("2026-03-02T09:00:00", "1.10", "sub", "bytes", "list", "Lazy", "x" * 256),
+        *("2026-03-02T09:00:00", "1.10", "sub", "bytes", "list", "Lazy", "x" * 256, "404"),
     ]
 
 
