@@ -35,6 +35,7 @@ def ask(show_sql: bool, save: bool, format: str, config: Path | None, **options:
     footfall ask unused --format csv > unused.csv
     """
     from footfall.answers import write_answer
+    from footfall_agent.spool.reader import Spool
     from footfall_analyzer import questions, saved
     from footfall_analyzer.workspace import open_workspace
 
@@ -49,6 +50,12 @@ def ask(show_sql: bool, save: bool, format: str, config: Path | None, **options:
         is_empty = not (answer.result.rows or store.query("SELECT 1 FROM event_rows LIMIT 1").rows)
     write_answer(answer, format)
     if is_empty and store.is_embedded:  # Most often the command ran in another folder than the service.
-        click.echo(f"The store in {store.home} has no events. Is that the right folder, or FOOTFALL_HOME?", err=True)
+        is_shipped = Spool(store.home).lasting_claim.exists()
+        hint = (
+            "Its spool is shipped, so ask where it goes."
+            if is_shipped
+            else "Is that the right folder, or FOOTFALL_HOME?"
+        )
+        click.echo(f"The store in {store.home} has no events. {hint}", err=True)
     if run:
         click.echo(f"Saved as {run.id}.", err=True)

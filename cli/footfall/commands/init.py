@@ -29,6 +29,8 @@ def init(package: str | None, folders: tuple[Path, ...], python: str | None) -> 
         package = package.rstrip("/")
         proposals = propose(package, Index(search_path(folders, python)))
         click.echo(f"Views, routes, commands and tasks in {package}: {len(proposals.pointcuts)}", err=True)
+        if not proposals.pointcuts:
+            click.echo(f'To list its functions, set target = "{package}.**:**" and run `footfall check`', err=True)
     pointcuts = pointcuts_file(package or Path.cwd().name or "service", proposals)
     for name, text in (("pointcuts.toml", pointcuts), ("footfall.toml", starter("footfall.toml"))):
         if not Path(name).exists():

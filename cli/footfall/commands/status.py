@@ -35,6 +35,9 @@ def status(everything: bool, format: str, config: Path | None) -> None:
     click.echo(f"Home: {workspace.store.home}\nSpool: {found.spool_bytes / 2**20:,.1f} MiB")
     if (claim := Spool(workspace.store.home).lasting_claim).exists():
         click.echo(f"The spool is left to `footfall ship`. To store its spans here instead, delete {claim}")
+        if not (found.reporters or found.measured or found.pulls or found.losses):
+            click.echo("Nothing is stored here. Run `footfall status` where the spans are sent.")
+            return
     limit = None if everything else _ROWS
     _print("Reporting", found.reporters, limit, "Nothing yet. Start with `footfall run` or `footfall ingest`.")
     _print("Measured", found.measured, limit, "No pointcut or log rule has been at work.")
