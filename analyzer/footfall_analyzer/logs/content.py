@@ -14,6 +14,7 @@ from io import BufferedIOBase, BufferedReader
 
 BLOCK = 4 << 20
 
+_BOM = codecs.BOM_UTF8
 _LINE_END = re.compile(rb"[\r\n]")
 _COMPRESSIONS: dict[bytes, Callable[[BufferedReader], BufferedIOBase]] = {
     rb"\x1f\x8b": gzip.open,
@@ -116,14 +117,14 @@ def _plain(file: BufferedReader, start: int, size: int) -> Iterator[bytes]:
 
 
 def _padding(descriptor: int) -> int:
-    """How many NULs a file starts with. Truncation leaves them, if the writer goes on at its old offset."""
+    """How many NULs a file starts with, and a byte order mark. Truncation leaves NULs, if the writer goes on."""
     position, size = 0, 1
     while (block := os.pread(descriptor, size, position)).startswith(b"\0"):
         position += len(block) - len(block.lstrip(b"\0"))
         size = 1 << 16
         with suppress(OSError):
             position = os.lseek(descriptor, position, os.SEEK_DATA)
-    return position
+    return position + len(_BOM) * (os.pread(descriptor, len(_BOM), position) == _BOM)
 
 
 def _gathered(file: BufferedIOBase, size: int) -> Iterator[bytes]:
@@ -144,7 +145,7 @@ def _gathered(file: BufferedIOBase, size: int) -> Iterator[bytes]:
 def _from_offset(blocks: Iterable[bytes], start: int) -> Iterator[bytes]:
     position = 0
     for block in blocks:
-        text = block if position else block.lstrip(b"\0")
+        text = block if position else block.lstrip(b"\0").removeprefix(_BOM)
         yield text[max(start - position, 0) :]
         position += len(text)
 

@@ -156,9 +156,7 @@ def _boundaries_at_end(nodes: list[Node], count: int) -> int:
                 counts.append(_boundaries_at_end(inner, counts[-1]))
             count = max(counts[least:] or counts[-1:])
         elif (count := count + (value is _parser.AT_BOUNDARY)) > _MARKS:
-            raise ValueError(
-                rf"more than {_MARKS} \b can meet in the pattern, which the engine cannot run"
-            )
+            raise ValueError(rf"more than {_MARKS} \b can meet in the pattern, which the engine cannot run")
     return count
 
 

@@ -41,6 +41,13 @@ def test_a_copy_beside_its_original_counts_once(logs):
     assert logs.rows("origin") == ["logs/acme/c.log:1", "logs/acme/c.log:2"]
 
 
+def test_a_copy_with_a_byte_order_mark_counts_once(logs):
+    logs.write("app.log", opens(1, 2))
+    logs.write("saved.log", opens(1, 2, 3).encode("utf-8-sig"))
+    logs.write("saved.log.gz", gzip.compress(opens(1, 2).encode("utf-8-sig")))
+    assert logs.tabs() == [1, 2, 3]
+
+
 @pytest.mark.parametrize("count", [3, 3000])
 def test_a_copy_with_other_line_ends_counts_once(logs, count):
     text = opens(*range(count)).encode()
