@@ -7,7 +7,7 @@ SELECT
     toLowCardinality({service:String}) AS service,
     customer,
     -- Layouts pad names to a width, and write a dash for nobody.
-    if(parsed.user = '-', '', trimBoth(parsed.user)) AS user,
+    if(trimBoth(parsed.user) = '-', '', trimBoth(parsed.user)) AS user,
     mapFilter(
         (key, value) -> notEmpty(key) AND notEmpty(value),
         mapFromArrays({keys:Array(Array(String))}[rule], $values)

@@ -159,7 +159,8 @@ def _customers(lines: Lines, matches: _Matches) -> tuple[list[str], Numbers]:
     if "customer" not in matches.rows.column_names:
         return of_files, parts
     names, indices = distinct(matches.rows["customer"])
-    is_named = np.array([bool(name) for name in names], bool)[indices]
+    names = [name.strip(" ") for name in names]  # As for users, padding is no part of a name and a dash is nobody.
+    is_named = np.array([name not in ("", "-") for name in names], bool)[indices]
     return names + of_files, np.where(is_named, indices, len(names) + parts)
 
 

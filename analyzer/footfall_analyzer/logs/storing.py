@@ -106,7 +106,7 @@ def store_measurements(
             span = measured_in(place.stream), moment(since), moment(until)
             rows += [
                 Measurement(source, log.service or log.name, customer, feature, *span)
-                for customer in customers
+                for customer in filter(selection.has_customer, customers)
                 for feature in features
             ]
     write_measurements(store, rows)

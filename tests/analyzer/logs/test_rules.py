@@ -125,6 +125,24 @@ def test_paths_find_files_and_their_customers(logs, paths, expected):
     assert logs.rows("customer") == expected
 
 
+def test_padding_makes_no_user_and_no_customer_of_its_own(logs):
+    logs.configure(rules="[[log.event]]\nname = 'save'\npattern = 'for <(?P<customer>.*)>'")
+    for user, customer in [("kim", "birch"), ("kim  ", "birch  "), ("-    ", "-    "), ("-", "     ")]:
+        logs.append("app.log", line(f"saved for <{customer}>", user=user))
+    logs.ingest()
+    assert logs.rows("customer, count(), uniqExactIf(user, user != '')", where="1 GROUP BY customer") == [
+        ("acme", 2, 0),
+        ("birch", 2, 1),
+    ]
+
+
+def test_a_customer_who_was_not_selected_is_not_measured(logs):
+    logs.configure(rules="[[log.event]]\nname = 'save'\npattern = 'saved(?: for (?P<customer>.+))?'")
+    logs.write("app.log", line("saved") + line("saved for birch"))
+    logs.ingest(customers=("birch",))
+    assert logs.rows("customer") == logs.rows("customer", "measurements FINAL") == ["birch"]
+
+
 def test_lines_from_a_queue_count_once_for_each_message(logs):
     messages = [("a", opens(1).encode()), ("b", opens(1).rstrip().encode()), ("c", b"junk"), ("d", b"")]
     for batch in (messages, messages[1:]):
