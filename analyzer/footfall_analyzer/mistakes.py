@@ -47,6 +47,8 @@ def _reworded(problem: str, kinds: list[inspect.Type], place: str) -> str:
     if wrong := re.fullmatch("Invalid enum value '(.*)'", problem):
         choices = [str(each) for kind in kinds if isinstance(kind, inspect.LiteralType) for each in kind.values]
         return f"{wrong[1]!r} is not known{suggestion(wrong[1], choices)}"
+    if re.fullmatch(r"Expected `\w+` of length >= 1", problem):
+        return "it must not be empty"
     if problem == "Expected `array`, got `object`":
         return f"write the table's header with double brackets, [[{re.sub(r' #\d+', '', place)}]]"
     if mismatch := re.fullmatch(r"Expected `([\w |]+)`, got `\w+`", problem):

@@ -26,6 +26,7 @@ def test_a_file_saved_on_windows_reads_the_same(project):
         (b"[customers.known.a]\n[customers.known.b]\ngruops = []", "customers.known.b: unknown key 'gruops'; did you"),
         (b"[customers.modules]\ncards = 1", "customers.modules, one of its values: it must be a list"),
         (b"[[feature]]\nname = 'a'\nprefer = ['agnet']", "feature #1.prefer #1: 'agnet' is not known; did you mean"),
+        (b"[[feature]]\nname = ''", "feature #1.name: it must not be empty"),
         (b"[interval]\nname = 'tab'", "double brackets, [[interval]]"),
         (b"[[interval]]\nname = 'a'\nend = 'b'", "interval #1: the key 'start' is missing"),
         (b"[[interval]]\nstrat = 'b'", "interval #1: unknown key 'strat'; did you mean 'start'?"),
