@@ -37,7 +37,7 @@ def choices(workspace: Workspace, question: Question, name: str, given: Mapping[
             value = declared.value(typed)
             names = value if isinstance(value, tuple) else [str(value)]
             owners += intervals.get(names[0], []) if declared.type == "interval" else names
-    return names_of(workspace.store, _everything(workspace), kind, owners)
+    return names_of(workspace.store, _everything(workspace), kind, owners)[:MAX_CHOICES]
 
 
 def known_customers(workspace: Workspace) -> list[str]:
@@ -56,8 +56,15 @@ def customers_in(store: Store, scope: Scope) -> list[str]:
 
 def names_of(store: Store, scope: Scope, kind: str, owners: list[str] | None = None) -> list[str]:
     sql = sqltext.filled(compose.files("names")[kind], {"owners": literal(owners or [])})
-    distinct = f"SELECT DISTINCT choice FROM {sqltext.nested(sql)} ORDER BY choice LIMIT {MAX_CHOICES}"
+    distinct = f"SELECT DISTINCT choice FROM {sqltext.nested(sql)} ORDER BY choice"
     return [name for (name,) in read(store, compose.scoped(distinct, scope)).rows]
+
+
+def has_attribute(store: Store, scope: Scope, name: str, owners: list[str]) -> bool:
+    """Unlike listing the attributes, this stops at the first event that has it."""
+    sql = sqltext.filled(compose.files("names")["attribute"], {"owners": literal(owners)})
+    first = f"SELECT 1 FROM {sqltext.nested(sql)} WHERE choice = {literal(name)} LIMIT 1"
+    return bool(read(store, compose.scoped(first, scope)).rows)
 
 
 def _everything(workspace: Workspace) -> Scope:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import Config
 from footfall_analyzer.literals import identifier, literal
-from footfall_analyzer.questions import Parameter, Request, ask, parse_question, read_catalogue, sqltext
+from footfall_analyzer.questions import Parameter, Request, ask, parse_question, pickers, read_catalogue, sqltext
 from footfall_analyzer.questions.parameters import as_typed
 from footfall_analyzer.store.readonly import read
 from footfall_analyzer.workspace import Workspace
+from tests.analyzer.questions import scene
 from tests.analyzer.questions.scene import event, rows, shared_workspace
 from tests.project import REPOSITORY
 
@@ -174,3 +175,11 @@ def test_the_manuals_examples_are_questions(project, workspace):
     answers = [ask(workspace, Request(""), parse_question(text, project.root / "example.sql")) for text in examples]
     assert len(answers) == 4
     assert answers[0].rows == (("save", 3, 3),)
+
+
+def test_a_split_leaves_no_customer_out_however_many_there_are(project, store, monkeypatch):
+    monkeypatch.setattr(pickers, "MAX_CHOICES", 2)
+    project.write("questions/mine.sql", '/* title = "Mine" */ SELECT count() AS calls FROM events')
+    config = "[customers.known]\na.groups = ['plan/gold']"
+    workspace = scene.configured(project, store, config, [event("save", customer=name) for name in "abcd"])
+    assert rows(workspace, "mine", "group calls", by="plan") == [("(none)", 3), ("gold", 1)]
