@@ -14,7 +14,7 @@ from footfall_analyzer.questions import compose, notes, sqltext
 from footfall_analyzer.questions.answer import Basis, Note
 from footfall_analyzer.questions.files import Question
 from footfall_analyzer.questions.parameters import Given
-from footfall_analyzer.questions.pickers import known_customers, names_of
+from footfall_analyzer.questions.pickers import has_attribute, known_customers, names_of
 from footfall_analyzer.questions.scope import Scope
 from footfall_analyzer.store import Row, Store
 from footfall_analyzer.store.readonly import read
@@ -90,7 +90,10 @@ def _event_notes(workspace: Workspace, subject: Subject, scope: Scope, start: da
     measured = {name: since for what, name, _, since in rows if what == "measured"}
     sampled: dict[str, int] = dict(_ground(workspace.store, scope, "sampled", events=events))
     missing = [name for name in dict.fromkeys(events) if name not in sampled and name not in measured]
+    attributes = [] if events and not sampled else subject.named("attribute")
+    unseen = [name for name in attributes if not has_attribute(workspace.store, scope, name, events)]
     return [
+        *notes.unknown("attribute", unseen, names_of(workspace.store, scope, "attribute", events) if unseen else []),
         *notes.unmeasured(missing, names_of(workspace.store, scope, "event") if missing else []),
         *notes.measured_late(measured, start),
         *notes.sampled(sum(sampled.values())),

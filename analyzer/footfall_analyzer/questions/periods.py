@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 
 from footfall_agent.errors import UsageError
 from footfall_analyzer.config import duration
-from footfall_analyzer.config import time_zone as time_zone
 
 _YEARS = range(1900, 2300)  # What the engine's times can hold.
 

@@ -8,10 +8,10 @@ from typing import Annotated, Self
 
 from footfall_agent.errors import UsageError
 from footfall_agent.masks import SAFE_ATTRIBUTES
-from footfall_analyzer.config import PRIVACY, Config, Section, Table, described
+from footfall_analyzer.config import PRIVACY, Config, Section, Table, described, time_zone
 from footfall_analyzer.customers import Directory
 from footfall_analyzer.literals import literal
-from footfall_analyzer.questions.periods import Period, time_zone
+from footfall_analyzer.questions.periods import Period
 from footfall_analyzer.questions.request import Request
 from footfall_analyzer.summaries import Cover
 from footfall_analyzer.summaries.months import Span

@@ -9,12 +9,12 @@ from hashlib import sha256
 from starlette.requests import Request
 
 from footfall_agent.errors import UsageError
+from footfall_analyzer.dashboard.visits import SESSION_COOKIE
 from footfall_collector.endpoints import is_loopback
 from footfall_collector.serve.rate import RateLimit
 from footfall_collector.serve.refusals import Refusal
 from footfall_collector.serve.settings import Sender, Serve, with_tokens
 
-COOKIE = "footfall_session"
 SESSION_SECONDS = 30 * 86_400
 DEFAULT_RATE = 1000
 
@@ -86,7 +86,7 @@ class Access:
     def _may_read(self, request: Request) -> bool:
         if not self._read_token or self.is_read_token(_bearer(request)):
             return True
-        session = re.fullmatch(r"([0-9]{1,12})\.[0-9a-f]+", request.cookies.get(COOKIE, ""))
+        session = re.fullmatch(r"([0-9]{1,12})\.[0-9a-f]+", request.cookies.get(SESSION_COOKIE, ""))
         if session is None or int(session[1]) < time.time():
             return False
         return hmac.compare_digest(session[0], self.session(int(session[1])))

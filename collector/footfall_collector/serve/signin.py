@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlencode
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from footfall_collector.serve.access import COOKIE, SESSION_SECONDS, Access
+from footfall_analyzer.dashboard.visits import SESSION_COOKIE
+from footfall_collector.serve.access import SESSION_SECONDS, Access
 from footfall_collector.serve.bodies import Allowance
 
 PATH = "/sign-in"
@@ -44,11 +45,13 @@ async def sign_in(access: Access, request: Request, allowance: Allowance, _: obj
     response = RedirectResponse(destination, 303)
     session = access.session(int(time.time()) + SESSION_SECONDS)
     # Lax, so that a link from a colleague opens without another sign-in.
-    response.set_cookie(COOKIE, session, SESSION_SECONDS, secure=access.encrypted, httponly=True, samesite="lax")
+    response.set_cookie(
+        SESSION_COOKIE, session, SESSION_SECONDS, secure=access.encrypted, httponly=True, samesite="lax"
+    )
     return response
 
 
 async def sign_out(*_: object) -> Response:
     response = RedirectResponse(PATH, 303)
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(SESSION_COOKIE)
     return response

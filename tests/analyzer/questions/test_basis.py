@@ -32,6 +32,13 @@ def test_a_mistyped_customer_gets_a_suggestion(project, store):
     assert "did you mean 'acme'" in notes(workspace, "adoption", customers=("acmee",))["unmeasured"].text
 
 
+def test_a_mistyped_attribute_gets_a_suggestion(project, store):
+    workspace = configured(project, store, events=searched("x", "a"))
+    note = notes(workspace, "breakdown", {"event": "search", "attribute": "qeury"})["unmeasured"]
+    assert note.text == "There is no attribute 'qeury' here; did you mean 'query'?"
+    assert "unmeasured" not in notes(workspace, "breakdown", SEARCH)
+
+
 def test_the_basis_follows_new_events(project, store):
     for users, name in enumerate(["ann", "bo"], 1):
         workspace = configured(project, store, events=[event("save", name)])
