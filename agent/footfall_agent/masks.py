@@ -20,19 +20,7 @@ IP_ADDRESS = "|".join(
 
 MASKS = ((EMAIL, "<email>"), (IP_ADDRESS, "<ip>"))
 
-# Attributes that describe software and never a person. They are not masked, and rare values are shown.
-SAFE_ATTRIBUTES = frozenset(
-    {
-        "bot",
-        "browser",
-        "browser_version",
-        "language",
-        "level",
-        "logger",
-        "method",
-        "os",
-        "os_version",
-        "route",
-        "status",
-    }
-)
+# Attributes that describe software and never a person, so that their rare values are shown.
+UNMASKED_ATTRIBUTES = frozenset({"browser_version", "level", "logger", "os_version"})
+# An application may use the other names for text of its own, which is why those are still masked.
+SAFE_ATTRIBUTES = UNMASKED_ATTRIBUTES | {"bot", "browser", "language", "method", "os", "route", "status"}

@@ -12,7 +12,7 @@ from footfall_agent.browsers import BROWSER_FROM, Browser
 from footfall_agent.config import Config, Pointcut, placeholders
 from footfall_agent.expressions import is_secret
 from footfall_agent.faults import FAILURES, pass_on_hosts
-from footfall_agent.masks import SAFE_ATTRIBUTES
+from footfall_agent.masks import UNMASKED_ATTRIBUTES
 from footfall_agent.pseudonyms import NOBODY
 from footfall_agent.scopes import Mark, Place, Scope
 from footfall_agent.spool import layout
@@ -80,7 +80,7 @@ class Recorder:
     def attribute(self, name: str, pointcut: Pointcut) -> Attribute:
         kind = (name, name in pointcut.pseudonymise)
         if not (attribute := self._attributes.get(kind)):
-            safe = name in SAFE_ATTRIBUTES or name in self.config.safe
+            safe = name in UNMASKED_ATTRIBUTES or name in self.config.safe
             make = Browser if name == BROWSER_FROM else Attribute
             attribute = make(masked(name)[:MAX_LENGTH], safe, self._people if kind[1] else None)
             if len(self._attributes) < MAX_CACHED:

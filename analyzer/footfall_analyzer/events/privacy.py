@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from footfall_agent.masks import MASKS, SAFE_ATTRIBUTES
+from footfall_agent.masks import MASKS, UNMASKED_ATTRIBUTES
 from footfall_analyzer.store import Parameters, Store, StoreError
 
 
@@ -56,7 +56,7 @@ class PrivacyStep:
 
     def parameters(self, store: Store, safe: Collection[str]) -> Parameters:
         key = {"key": store.key.hex()} if "user" in self.given else {}
-        return {**key, **MASK_PARAMETERS, "safe": sorted(SAFE_ATTRIBUTES.union(safe))}
+        return {**key, **MASK_PARAMETERS, "safe": sorted(UNMASKED_ATTRIBUTES.union(safe))}
 
     def without_key(self, error: StoreError, store: Store) -> StoreError:
         return type(error)(str(error).replace(store.key.hex(), "<key>")) if "user" in self.given else error

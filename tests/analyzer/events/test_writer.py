@@ -56,8 +56,10 @@ def test_one_name_at_two_customers_is_two_people(any_store, project):
 
 def test_addresses_are_masked_except_in_safe_attributes(store):
     attributes = {"note": "bo@example.org at 203.0.113.9", "build": "10.2.0.1", "message": "raw", "bo@example.org": "x"}
+    attributes |= {"status": "ask bo@example.org", "os_version": "14.0.2.1"}
     write_events(store, [event(name="mail to bo@example.org", attributes=attributes)], safe=["build"])
     expected = {"note": "<email> at <ip>", "build": "10.2.0.1", "<email>": "x"}
+    expected |= {"status": "ask <email>", "os_version": "14.0.2.1"}
     assert store.query("SELECT name, attributes FROM events").rows == [("mail to <email>", expected)]
 
 
