@@ -39,6 +39,11 @@ def test_the_chart_suits_the_shape_and_each_other_one_can_be_drawn(shape, column
     assert [drawn(shape, columns, rows, f"chart={each}", split).chart for each in first.charts] == first.charts
 
 
+def test_a_lone_day_is_a_narrow_column_under_its_date():
+    axis = drawn("series", ("day", "users"), days(5)).plot["xaxis"]
+    assert (axis["labelalias"], axis["range"]) == ({"0": "5 Mar 2026"}, [-4, 4])
+
+
 def test_a_day_without_data_breaks_the_line_and_is_not_zero():
     assert drawn("series", ("day", "users"), days(1, 2, 4, 5)).plot["traces"][0]["y"] == [1, 2, None, 4, 5]
 

@@ -72,8 +72,9 @@ def asked(project, *arguments, columns=None):
 def test_the_overview_has_the_numbers_of_the_command_line(page, visit, shop_project):
     visit("/")
     assert page.locator(".figures div").first.inner_text().split("\n") == ["Active users", "7", "\u221222.2% against 9"]
-    adoption = asked(shop_project, "adoption", "--since", "27d", columns=["feature", "users", "customers"])
-    assert rows(card(page, "Most used")) == adoption == [["search", 7, 2], [MARKUP, 3, 1], ["export", 2, 1]]
+    adoption = asked(shop_project, "adoption", "--since", "27d", columns=["feature", "users", "customers", "calls"])
+    assert rows(card(page, "Most used")) == adoption
+    assert [row[:3] for row in adoption] == [["search", 7, 2], [MARKUP, 3, 1], ["export", 2, 1]]
     assert rows(card(page, "Least used")) == adoption[::-1]
     assert [row[0] for row in rows(card(page, "Never used"))] == ["print"]
     assert rows(card(page, "Fading customers")) == [["birch", "fading", 1, -75]]

@@ -35,6 +35,8 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
     kept = sorted(places, key=str)[-MAX_POINTS:] if is_time else places[: MAX_POINTS if is_series else MAX_CATEGORIES]
     if len(kept) < len(places):
         left_out.append(f"the {'last' if is_time else 'first'} {len(kept):,} of {len(places):,} values")
+    # A date axis takes the width of a column from the next one, so a lone date is drawn as a name.
+    on_dates = is_time and len(kept) > 1
     order = {at: index for index, at in enumerate(kept)}
     most = max(figure(value) for points in lines.values() for _, value in points)
     size, unit = wording.duration_unit(most) if y.measure.endswith("_ms") else (1, "")
@@ -42,12 +44,12 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
     traces = []
     for (name, is_other_side), all_points in lines.items():
         values = dict(all_points)
-        points = [(at, values.get(at)) for at in (with_gaps(kept) if is_time and chart == "line" else kept)]
+        points = [(at, values.get(at)) for at in (with_gaps(kept) if on_dates and chart == "line" else kept)]
         traces.append(
             {
                 "type": "scatter" if chart == "line" else "bar",
                 "name": _plain(name),
-                "x": [at if is_time else order[at] for at, _ in points],
+                "x": [at if on_dates else order[at] for at, _ in points],
                 "y": [None if value is None else figure(value) / size for _, value in points],
                 "hovertext": [_plain(y.text(value)) for _, value in points],
                 "meta": {
@@ -57,18 +59,26 @@ def plot_of(answer: Answer, chart: str) -> dict[str, Any]:
                 },
             }
         )
-    labels = {} if is_time else {str(index): _plain(x.text(at)) for at, index in order.items()}
+    labels = {} if on_dates else {str(index): _plain(x.text(at)) for at, index in order.items()}
     return {
         "traces": traces,
-        "xaxis": {"type": "date"} | ({"range": [kept[0], kept[-1]]} if chart == "line" and kept[1:] else {})
-        if is_time
-        else {"type": "category", "categoryarray": [*labels], "labelalias": labels},
+        "xaxis": _date_axis(kept, chart) if on_dates else _category_axis(labels),
         "yaxis": {"ticksuffix": f" {unit}" if unit else "%" if y.measure.endswith("percent") else ""}
         | ({"dtick": 1} if isinstance(most, int) and 0 <= most < _FEW else {}),
         "title": html.escape(answer.title, quote=False),
         "subtitle": _plain(f"{wording.label(y.measure)} · {wording.covered(answer.basis)}", 200),
         "caption": _caption(left_out, chart, step_of(answer) if (partial[0] | partial[1]) & order.keys() else ""),
     }
+
+
+def _date_axis(times: list[Cell], chart: str) -> dict[str, Any]:
+    return {"type": "date"} | ({"range": [times[0], times[-1]]} if chart == "line" else {})
+
+
+def _category_axis(labels: dict[str, str]) -> dict[str, Any]:
+    """A lone column is kept from filling the chart."""
+    axis = {"type": "category", "categoryarray": [*labels], "labelalias": labels}
+    return axis | ({"range": [-4, 4]} if len(labels) == 1 else {})
 
 
 def _caption(left_out: list[str], chart: str, partial_step: str) -> str:
@@ -91,7 +101,8 @@ def _lines(answer: Answer, x: Column) -> dict[tuple[str, bool], Points]:
         for index, measure in enumerate(measures):
             name = " · ".join([*names, measure.heading] if len(measures) > 1 or not names else names)
             lines[name, index > 0 and not others].append((record[x.name], record[measure.name]))
-    return lines
+    drawn = {name: points for name, points in lines.items() if any(value is not None for _, value in points)}
+    return drawn or lines
 
 
 def _has_islands(points: Points) -> bool:
