@@ -87,7 +87,7 @@ class Scan:
     def _outputs(self) -> str:
         user = self._either("user")
         if "visitor" in self._log.all_groups:
-            user = f"if({user} IN ('', '-'), {self._either('visitor')}, {user})"
+            user = f"if(trimBoth({user}) IN ('', '-'), {self._either('visitor')}, {user})"
         outputs = {
             "timestamp": self._group("timestamp"),
             "user": user,

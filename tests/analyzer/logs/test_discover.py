@@ -100,3 +100,8 @@ def test_the_few_users_of_a_small_log_name_no_event(tmp_path):
         "^GET /admin",
         "^GET /cards",
     ]
+
+
+def test_a_unit_does_not_name_the_number_after_it(logs):
+    paste(logs, logs.write("app.log", "2026-03-14 09:15:02 INFO answered in 26 seconds: 201 Created\n" * 5))
+    assert logs.rows("count(), countIf(mapContains(attributes, 'seconds'))") == [(5, 0)]

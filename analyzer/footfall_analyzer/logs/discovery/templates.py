@@ -20,6 +20,8 @@ _BEFORE_USER = re.compile(r"(user|username|operator|login)[:=]?", re.IGNORECASE)
 # A name is hashed as it is spelled, so with its quotes or a comma it would be another person than in other sources.
 _BARE_USER = r"[^\w\s]*(?P<user>\S*?)[^\w\s]*"
 _FILLERS = frozenset({"and", "at", "by", "for", "from", "in", "is", "of", "on", "the", "to", "with"})
+# These belong to the number before them.
+_UNITS = re.compile(r"(seconds?|secs?|minutes?|bytes?|millis|milliseconds)[:,]?", re.IGNORECASE)
 
 type Shape = tuple[str, ...]
 
@@ -122,4 +124,4 @@ def _group(before: str, mark: str, taken: list[str]) -> str:
     is_personal = re.search("user|uid|account|phone", name)
     if mark != _NUMBER or len(name) < 3 or is_personal or name in {*taken, *RESERVED} or len(taken) >= _MAX_NUMBERS:
         return ""
-    return "" if name in {*_FILLERS, "level", "logger"} else name
+    return "" if name in {*_FILLERS, "level", "logger"} or _UNITS.fullmatch(before) else name
