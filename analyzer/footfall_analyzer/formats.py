@@ -44,5 +44,8 @@ def as_text(value: object) -> str:
 
 def _inert(value: object) -> str:
     """A cell that a spreadsheet will not run: text that starts like a formula gets an apostrophe in front."""
-    text = as_text(value)
-    return f"'{text}" if isinstance(value, str | bytes) and text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+    if type(value) is not str:
+        if type(value) is not bytes:
+            return as_text(value)
+        value = _plain(value)
+    return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
