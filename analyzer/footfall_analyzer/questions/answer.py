@@ -20,7 +20,9 @@ type Kind = Literal["text", "number", "boolean", "date", "time"]
 class Note(msgspec.Struct, frozen=True):
     """A reason to read the answer with care."""
 
-    kind: Literal["estimate", "dropped", "rejected", "incomplete", "folded", "unmeasured", "silent", "stale"]
+    kind: Literal[
+        "estimate", "dropped", "rejected", "incomplete", "folded", "unmeasured", "silent", "stale", "unassigned"
+    ]
     text: str
     count: int = 0
 

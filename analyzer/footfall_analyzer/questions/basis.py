@@ -54,6 +54,7 @@ def basis_of(workspace: Workspace, subject: Subject, scope: Scope, folded: int =
 
     unsafe = [name for name in subject.named("attribute") if name not in scope.safe]
     caveats = [*notes.silent(known - reporting), *notes.folded(folded, unsafe)]
+    caveats += notes.unassigned(sum(row[1] for row in found if not row[0]), reporting)
     if strangers := [name for name in scope.customers if name not in reporting | listed]:
         caveats += notes.unknown("customer", strangers, known_customers(workspace))
     if from_events:

@@ -11,7 +11,7 @@ _LISTED = 5
 _LOSSES = {
     "dropped": ("span", "dropped in this period, so counts may be too low"),
     "rejected": ("record", "rejected in this period, so counts may be too low"),
-    "incomplete": ("event", "stored without an attribute in this period"),
+    "incomplete": ("event", "stored without a user, a customer or an attribute in this period"),
 }
 
 
@@ -36,6 +36,12 @@ def silent(customers: Collection[str]) -> Iterator[Note]:
     if customers:
         text = f"No data from {counted(len(customers), 'customer')} ({_some(sorted(customers))}); that is not zero use."
         yield Note("silent", text, len(customers))
+
+
+def unassigned(users: int, customers: Collection[str]) -> Iterator[Note]:
+    if users and customers:
+        text = f"No customer is known for {counted(users, 'user')}. Whoever also acts for a customer counts twice."
+        yield Note("unassigned", text, users)
 
 
 def stale(customers: Collection[str]) -> Iterator[Note]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from footfall_agent.errors import UsageError
 from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.questions import Request, ask, choices, read_catalogue
 from tests.analyzer.databases.vendor import configured
@@ -149,6 +150,11 @@ def test_concurrent_counts_one_kind_and_what_was_open_when_the_period_began(work
     assert rows(workspace, "concurrent", since="2026-03-01T00:00:30", until="2026-03-02", by="plan") == peaks(
         open_then, "plan"
     )
+
+
+def test_concurrent_refuses_a_value_of_no_attribute(workspace):
+    with pytest.raises(UsageError, match=r"^concurrent: a value needs an attribute"):
+        rows(workspace, "concurrent", {"value": "call"})
 
 
 def test_time_by_kind_and_brief_visits_fold_rare_kinds(workspace):

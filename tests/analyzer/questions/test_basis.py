@@ -81,6 +81,23 @@ def test_not_measured_is_not_zero(project, store):
     assert rows(workspace, "unused", "feature", since="2026-05-01") == []
 
 
+def test_nothing_is_unused_by_a_customer_who_sent_nothing(project, store):
+    workspace = configured(project, store, events=[event("search")])
+    measure(store, "search", "export")
+    assert rows(workspace, "unused", "feature", customers=("acme",)) == [("export",)]
+    assert rows(workspace, "unused", "feature", customers=("bolt",)) == []
+
+
+def test_a_log_with_no_customer_says_nothing_about_any(project, store):
+    workspace = configured(project, store, events=[event("search"), event("login", customer="", source="log")])
+    measure(store, "login", "logout", source="log")
+    assert rows(workspace, "unused", "feature") == [("logout",)]
+    assert rows(workspace, "unused", "feature", customers=("acme",)) == []
+    assert rows(workspace, "feature", "customer users", {"event": "login"}, by="customer") == [("", 1), ("acme", None)]
+    assert rows(workspace, "fading", "customer") == [("acme",)]
+    assert notes(workspace, "adoption")["unassigned"].count == 1
+
+
 def test_a_feature_is_set_against_the_customers_for_whom_it_was_measured(project, store):
     events = [event("export"), event("search", "bo"), *searched("x", "a", "b", customer="bolt")]
     workspace = configured(project, store, events=events)

@@ -11,14 +11,17 @@ WITH
         FROM (SELECT name, groupArray(customer) AS customers FROM usage GROUP BY name) AS features
         ARRAY JOIN modules_of(name) AS module
     ),
-    measured AS (SELECT arrayJoin(for_customers) AS customer, arrayJoin(modules_of(feature)) AS module FROM watched)
+    measured AS (
+        SELECT arrayJoin(for_customers) AS customer, arrayJoin(modules_of(feature)) AS module, for_all FROM watched
+    )
 SELECT
     segment,
     customer,
     module,
     multiIf(
         customer NOT IN (SELECT customer FROM users), 'no data',
-        (customer, module) IN measured OR ('', module) IN measured, 'unused',
+        (customer, module) IN (SELECT customer, module FROM measured), 'unused',
+        module IN (SELECT module FROM measured WHERE for_all), 'unused',
         -- A source that does not say what it watches is taken to watch everybody, once it has sent the event.
         module NOT IN (SELECT module FROM measured) AND module IN (SELECT module FROM used), 'unused',
         'not measured'

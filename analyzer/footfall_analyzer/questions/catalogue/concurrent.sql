@@ -19,7 +19,7 @@ WITH peaks AS (
         greatest(maxIntersections(toUnixTimestamp64Micro(time), toUnixTimestamp64Micro(assumeNotNull(end))), 1) AS peak
     FROM (
         SELECT customer, user_id, time, end, status FROM interval_times(name = {interval})
-        WHERE {attribute} = '' AND {value} = ''
+        WHERE {attribute} = '' AND NOT throwIf({attribute} = '' AND {value} != '', 'a value needs an attribute')
         UNION ALL
         SELECT customer, user_id, time, end, status FROM interval_values(name = {interval}, attribute = {attribute})
         WHERE {attribute} != '' AND if({value} = '', value != '', value = {value})

@@ -29,11 +29,13 @@ WITH
             sumIf(weight, time >= finish - stretch) AS feed_calls,
             max(time) AS feed_last
         FROM counted_rows
-        WHERE time >= finish - stretch - stretch AND time < finish AND in_scope(customer)
+        WHERE time >= finish - stretch - stretch AND time < finish AND in_scope(customer) AND customer != ''
         GROUP BY customer, feed
     ),
     finish - toIntervalMillisecond(intDiv({window}, 4)) AS lately,
-    listening AS (SELECT customer, feed_of(source, service) FROM measurements WHERE until >= lately),
+    listening AS (
+        SELECT customer, feed_of(source, service) FROM measurements WHERE until >= lately AND (for_all OR customer != '')
+    ),
     by_customer AS (
         SELECT
             customer,

@@ -9,7 +9,7 @@ denominator = "the active users of the customers for whom the feature was measur
 event = { type = "event" }
 */
 WITH
-    (SELECT groupUniqArray(customer) FROM measurements WHERE feature = {event}) AS measured_for,
+    (SELECT (groupUniqArray(customer), max(for_all)) FROM measurements WHERE feature = {event}) AS watching,
     used AS (
         SELECT customer, count_users(user_id) AS its_users, sum(weight) AS its_calls, max(time) AS its_last
         FROM events
@@ -21,8 +21,8 @@ WITH
     by_customer AS (
         SELECT
             *,
-            its_calls > 0 OR hasAny(measured_for, ['', customer])
-                OR (empty(measured_for) AND max(its_calls) OVER () > 0) AS measured
+            its_calls > 0 OR watching.2 OR has(watching.1, customer)
+                OR (empty(watching.1) AND max(its_calls) OVER () > 0) AS measured
         FROM active
         LEFT JOIN used USING (customer)
     )

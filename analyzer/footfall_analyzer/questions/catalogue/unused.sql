@@ -6,10 +6,12 @@ keys = ["feature"]
 denominator = "the features that were measured"
 */
 WITH
-    (SELECT groupUniqArray(segment) FROM users WHERE is_split) AS reporting,
+    -- What is armed for all is not measured for a customer who sent nothing.
+    is_split OR NOT in_scope('') AS is_narrowed,
+    (SELECT groupUniqArray(segment) FROM users WHERE is_narrowed) AS reporting,
     armed AS (
         SELECT
-            arrayJoin(if(is_split AND customer = '', reporting, [segment_of(customer)])) AS segment,
+            arrayJoin(if(is_narrowed AND for_all, reporting, [segment_of(customer)])) AS segment,
             feature,
             since,
             until
