@@ -21,8 +21,9 @@ def read(store: Store, sql: str, parameters: Parameters | None = None) -> Result
     if result.columns:
         return result
     # The engine's native format says nothing about the columns of an empty result. A SELECT need not run again.
-    nothing = f"SELECT * FROM ({sql}) LIMIT 0" if _SELECTS.match(sql) else sql
-    empty = json.loads(store.export(nothing, "JSONCompact", parameters, Role.ANALYST))
+    if _SELECTS.match(sql):
+        return Result(tuple(name for name, *_ in store.query(f"DESCRIBE ({sql})", parameters, Role.ANALYST).rows), [])
+    empty = json.loads(store.export(sql, "JSONCompact", parameters, Role.ANALYST))
     return Result(tuple(column["name"] for column in empty["meta"]), [])
 
 

@@ -14,14 +14,21 @@ window = { type = "duration", default = "1d", description = "The most time from 
 WITH
     (
         SELECT groupUniqArray(name)
-        FROM (SELECT DISTINCT name FROM events WHERE name IN {steps} UNION ALL SELECT feature FROM watched)
+        FROM (
+            -- The limit ends the search once all are found.
+            (SELECT DISTINCT name FROM events WHERE name IN {steps} LIMIT length(arrayDistinct({steps})))
+            UNION ALL
+            SELECT feature FROM watched
+        )
         WHERE name IN {steps}
     ) AS measured,
-    ((depth, starts) -> arrayConcat([0], arrayPopBack(starts), [depth + (starts[-1] != 0)])) AS advanced,
+    arrayMap(step -> indexOf({steps}, step), {steps}) AS step_kinds,
+    (starts -> arrayFill(start -> start != 0, starts)) AS carried,
+    ((depth, starts) -> (toUInt8(depth + (starts[-1] != 0)), arrayShiftRight(starts, 1))) AS advanced,
     by_user AS (
         SELECT
             segment,
-            arraySort(groupArray(moment_of(time, position * 64 + indexOf({steps}, name)))) AS moments,
+            arraySort(groupArray(moment_of(time, position * 64 + transform(name, {steps}, step_kinds, 0)))) AS moments,
             arrayMap(moment -> toInt64(bitShiftRight(moment, 64)), moments) AS times,
             arrayMap(moment -> bitAnd(toUInt8(moment), 63), moments) AS kinds
         FROM events
@@ -29,21 +36,17 @@ WITH
         GROUP BY segment, user_id
     ),
     -- Step by step, each event gets the latest start from which the steps so far were taken before it, or 0.
-    -- The fold's state is that array, with the number of steps taken at its end.
+    -- The fold's state is the number of steps taken, and that array.
     reached AS (
         SELECT
             segment,
             arrayFold(
-                (state, kind) -> advanced(state[-1], arrayFill(
-                    start -> start != 0,
-                    arrayMap(
-                        (k, t, start) -> if(k = kind AND t - start <= {window} * 1000, start, 0),
-                        kinds, times, arrayResize(state, length(times))
-                    )
-                )),
-                arrayMap(step -> indexOf({steps}, step), {steps}),
-                arrayPushBack(times, 0)
-            )[-1] AS depth
+                (state, kind) -> advanced(state.1, carried(arrayMap(
+                    (k, t, start) -> start * bitAnd(k = kind, t - start <= {window} * 1000), kinds, times, state.2
+                ))),
+                arrayPopFront(step_kinds),
+                advanced(0, carried(arrayMap((k, t) -> t * (k = 1), kinds, times)))
+            ).1 AS depth
         FROM by_user
     ),
     steps AS (

@@ -15,17 +15,25 @@ limit = { type = "integer", min = 1, default = 25, description = "The rest are p
 WITH
     if({direction} = 'after', 1, -1) AS sign,
     (t -> intDiv(toUnixTimestamp64Micro(t), {window} * 1000)) AS slot_of,
+    -- As one value, the anchors are worked out only once.
+    (
+        SELECT groupArray((customer, person, at, place))
+        FROM (
+            SELECT customer, person, max(time) AS at, toUInt64(max(moment_of(time, position))) AS place
+            FROM counted_rows
+            WHERE name = {event} AND person != 0 AND in_period(time) AND in_scope(customer)
+            GROUP BY customer, person
+        )
+    ) AS latest_uses,
     anchors AS (
-        SELECT customer, person, max(time) AS at, toUInt64(max(moment_of(time, position))) AS place
-        FROM counted_rows
-        WHERE name = {event} AND person != 0 AND in_period(time) AND in_scope(customer)
-        GROUP BY customer, person
+        SELECT one.1 AS customer, one.2 AS person, one.3 AS at, one.4 AS place FROM (SELECT arrayJoin(latest_uses) AS one)
     ),
     -- One look-up sets aside nearly all events, ahead of the join.
     nearby AS (
         SELECT customer, person, time, position, toString(name) AS step
         FROM counted_rows
         WHERE in_period(time) AND in_scope(customer)
+            AND time >= assumeNotNull((SELECT min(at) FROM anchors)) - toIntervalMillisecond({window})
             AND person + toUInt64(slot_of(time)) IN (SELECT person + toUInt64(slot_of(at) + arrayJoin([0, sign])) FROM anchors)
     ),
     by_user AS (

@@ -11,19 +11,23 @@ events = { type = "events", min = 1, description = "One event for each route, un
 attribute = { type = "attribute", default = "", description = "The attribute that names the route." }
 */
 WITH
-    taken AS (
-        SELECT segment, name AS raw, customer, user_id, weight FROM events WHERE {attribute} = '' AND name IN {events}
-        UNION ALL
+    named AS (
         SELECT segment, attributes[{attribute}] AS raw, customer, user_id, weight
         FROM events
         WHERE {attribute} != '' AND name IN {events} AND raw != ''
     ),
-    rare AS (
-        SELECT segment, raw FROM taken WHERE {attribute} != '' GROUP BY segment, raw HAVING NOT may_show({attribute}, raw)
+    taken AS (
+        SELECT segment, user_id, name AS raw, sum(weight) AS its_calls
+        FROM events
+        WHERE {attribute} = '' AND name IN {events}
+        GROUP BY segment, user_id, raw
+        UNION ALL
+        SELECT segment, user_id, raw, sum(weight) FROM named GROUP BY segment, user_id, raw
     ),
+    rare AS (SELECT segment, raw FROM named GROUP BY segment, raw HAVING NOT may_show({attribute}, raw)),
     by_user AS (
         SELECT segment, user_id, groupArray(raw) AS routes, groupArray(its_calls) AS counts
-        FROM (SELECT segment, user_id, raw, sum(weight) AS its_calls FROM taken GROUP BY segment, user_id, raw)
+        FROM taken
         GROUP BY segment, user_id
     ),
     -- An event that nobody took has a row too, with zeros if it was measured.
