@@ -72,7 +72,8 @@ def write_logs(folder: Path, case: Case, scale: float) -> int:
         day = date(2026, 3, 20) + timedelta(days=number // 9)
         path = folder / "logs" / f"customer{number % 9}" / f"app.log.{day}{'.gz' * case.compressed}"
         path.parent.mkdir(parents=True, exist_ok=True)
-        content = template.replace(b"YYYY-MM-DD", str(day).encode())
+        # The logger differs too, since lnav skips a file that repeats another.
+        content = template.replace(b"YYYY-MM-DD", str(day).encode()).replace(b"ui.Tabs", b"ui.Tab%d" % (number % 9))
         path.write_bytes(gzip.compress(content, 1) if case.compressed else content)
     rules = (f"[[log.event]]\nname = '{action}'\npattern = '^{action} (?P<id>\\d+)$'\n" for action in actions)
     (folder / "footfall.toml").write_text(_LOG + ('format = "json"\n' if case.json else _TEXT) + "".join(rules))
