@@ -130,8 +130,10 @@ class Attribute:
             name = identity_of(value)
             return self._prefix + HASHED + self._people.hashed(name) if name else b""
         kind = type(value)
-        if kind is int and -1e18 < value < 1e18:
-            return b"%b%d" % (self._prefix, value)
+        if kind is float or (kind is int and -1e18 < value < 1e18):
+            return b"%b%r" % (self._prefix, value)
+        if kind is bool:
+            return self._prefix + (b"true" if value else b"false")
         text = value if kind is str else text_of(value)
         if not isinstance(text, str):
             text = name_of(kind)
