@@ -27,7 +27,12 @@ def masked(text: str) -> str:
     replaced = f"toValidUTF8({text})"
     for number, (_, mask) in enumerate(MASKS):
         replaced = f"replaceRegexpAll({replaced}, {{mask_{number}:String}}, '{mask}')"
-    return f"if(multiSearchAny({text}, ['@', '%40', '.', ':']), {replaced}, toValidUTF8({text}))"
+    signs = [
+        f"multiSearchAny({text}, ['@', '%40'])",
+        f"countSubstrings({text}, '.') > 2",
+        f"countSubstrings({text}, ':') > 1",
+    ]
+    return f"if(greatest({', '.join(signs)}), {replaced}, toValidUTF8({text}))"
 
 
 MASK_PARAMETERS = {f"mask_{number}": pattern for number, (pattern, _) in enumerate(MASKS)}
