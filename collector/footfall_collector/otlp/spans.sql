@@ -2,6 +2,7 @@
 -- A function of a LowCardinality value runs once for each distinct value, which is what makes the patterns cheap.
 WITH
     (a, b) -> if(a != '', a, b) AS either,
+    (path, part) -> left(replaceAll(path || '/', part, '/:user/'), -1) AS without_user,
     resources AS (
         SELECT
             scopes.spans AS lists,
@@ -59,7 +60,13 @@ WITH
 SELECT
     -- Some instrumentations name a span after its URL or its SQL.
     either(
-        leftUTF8(replaceRegexpOne(toLowCardinality(span_name), {name_tail:String}, '\\1\\2'), {max_name:UInt32}),
+        leftUTF8(
+            without_user(
+                replaceRegexpOne(toLowCardinality(span_name), {name_tail:String}, '\\1\\2'),
+                if(ours OR own['http.route'] != '', '', user_in_path)
+            ),
+            {max_name:UInt32}
+        ),
         '(unnamed)'
     ) AS name,
     fromUnixTimestamp64Micro(toInt64(intDiv(started, 1000)), 'UTC') AS time,
@@ -87,10 +94,7 @@ SELECT
             k,
             if(
                 k IN ('url.full', 'url.path', 'http.url', 'http.target') OR multiSearchAny(v, ['?', '#', '@']),
-                left(
-                    replaceAll(replaceRegexpOne(v, {url:String}, {url_kept:String}) || '/', user_in_path, '/:user/'),
-                    -1
-                ),
+                without_user(replaceRegexpOne(v, {url:String}, {url_kept:String}), user_in_path),
                 v
             )
         ),

@@ -104,6 +104,14 @@ def test_a_path_does_not_name_its_user(sent):
     ]
 
 
+def test_a_name_does_not_name_its_user_unless_it_is_a_route(sent):
+    spans = (
+        span("GET /people/bo?x", {"user.id": "bo"}),
+        span("GET /admin", {"user.id": "admin", "http.route": "/admin"}),
+    )
+    assert sent("name", *spans) == [("GET /admin",), ("GET /people/:user",)]
+
+
 def test_names_lose_query_strings_and_sql_text(sent):
     names = ["GET /find?q=annika", "SELECT * FROM people WHERE name = 'annika'", "SELECT people", "Ready?", ""]
     assert sent("name", *map(span, names)) == [
