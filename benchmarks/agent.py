@@ -240,7 +240,7 @@ def main() -> None:
 
         print("\n| A call with | µs added |\n|---|---|")
         for feature, (pointcuts, parts) in FEATURES.items():
-            print(f"| {feature} | {under_footfall(project, pointcuts, int(3e5 * options.scale), **parts):.2f} |")
+            print(f"| {feature} | {under_footfall(project, pointcuts, int(3e5 * options.scale), **parts):z.2f} |")
 
         threaded(project, int(5000 * options.scale))
         project.write("pointcuts.toml", SEARCH + CAPTURE)

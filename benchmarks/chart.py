@@ -21,12 +21,20 @@ def _number(cell: str) -> float:
 def _ratios(sections: Mapping[str, str]) -> Iterator[tuple[str, float]]:
     if agents := [row[2] for row in _rows(sections["agent"]) if row[2] and not row[0].startswith("Footfall")]:
         yield "A span, against the cheapest other agent", min(map(_number, agents))
-    for _, _, _, ours, _, plain, filtered, _ in _rows(sections["logs"])[:1]:
-        yield "Log ingest, against Polars", _number(plain) / _number(ours)
-        yield "Log ingest, against Polars with a filter", _number(filtered) / _number(ours)
+    for _, _, _, ours, _, polars, filtered, duckdb in _rows(sections["logs"])[:1]:
+        lnav = re.findall(r"lnav.*: (\d.*)", sections["logs"])
+        peers = dict(
+            zip(
+                ["Polars, filtered", "DuckDB, filtered", "Polars", "lnav"],
+                [filtered, duckdb, polars, *lnav],
+                strict=False,
+            )
+        )
+        yield from ((f"Log ingest, against {peer}", _number(theirs) / _number(ours)) for peer, theirs in peers.items())
     if rates := {row[0]: _number(row[2]) for row in _rows(sections["intake"])}:
-        ours, theirs = (max(rate for name, rate in rates.items() if name.startswith(kind)) for kind in ("OTLP", "Peer"))
-        yield "OTLP intake, against batched row inserts", ours / theirs
+        ours = max(rate for name, rate in rates.items() if name.startswith("OTLP"))
+        for name in (name for name in rates if name.startswith("Peer, ")):
+            yield f"OTLP intake, against {name.removeprefix('Peer, ')}", ours / rates[name]
     if questions := [1 / _number(row[3]) for row in _rows(sections["questions"])]:
         for name, pick in {"best": max, "median": statistics.median, "worst": min}.items():
             yield f"The {name} question, against DuckDB", pick(questions)
