@@ -132,6 +132,54 @@ def test_a_full_disk_costs_spans_and_nothing_else(host):
     assert len(host.spans()) + host.losses()[FULL] == 20_000
 
 
+def test_drops_are_counted_once_when_a_daemon_closes_the_part(host):
+    main = """
+        import os, time
+        for _ in range(2):
+            for _ in range(5000): app.work()
+            os.closerange(3, 1024)
+            app.work()
+            time.sleep(0.3)
+        app.work()
+    """
+    host.run("[agent]\nspool_mb = 0.25\n" + EVERYTHING, WORK, main)
+    assert 0 < host.losses()[FULL] == 10_003 - len(host.spans())
+
+
+def test_spans_at_the_recursion_limit_leave_no_file_open(host):
+    main = """
+        import os, time
+        def dive():
+            try: dive()
+            except RecursionError: time.sleep(0.11)
+            try: app.work()
+            except RecursionError: pass
+        app.work()
+        before = len(os.listdir("/proc/self/fd"))
+        for _ in range(3):
+            for name in os.listdir(spool := os.environ["FOOTFALL_HOME"] + "/spool"): os.unlink(f"{spool}/{name}")
+            dive()
+        print(len(os.listdir("/proc/self/fd")) - before)
+    """
+    assert host.run(EVERYTHING, WORK, main).stdout == "0\n"
+
+
+def test_a_host_keeps_its_last_free_descriptors(host):
+    main = """
+        import os, resource, time
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+        os.closerange(3, 1024)
+        held = [os.dup(1) for _ in range(3, 64)]
+        for free in range(1, 5):
+            for _ in range(free): os.close(held.pop(0))
+            time.sleep(0.3)
+            app.work()
+            held += [os.dup(1) for _ in range(free)]
+        print("done")
+    """
+    assert host.run_unchanged(WORK, main) == "done\n"
+
+
 def test_a_daemon_that_reuses_every_descriptor_keeps_its_files_to_itself(host):
     main = """
         import os

@@ -44,18 +44,18 @@ class Folder:
 
     def open(self) -> Descriptor:
         """Root keeps it open, because a worker that drops its privileges may not get here by the path."""
-        kept = self._kept
-        if kept and (status := kept.status()) and status.st_nlink:
-            return Descriptor(dup(kept.number))
+        if (kept := self._kept_number()) is not None:
+            return Descriptor(dup(kept))
         try:
             opened = Descriptor(open_file(self._path, _TO_PASS_THROUGH))
         except FileNotFoundError:
             opened = Descriptor(open_file(layout.create(self._home), _TO_PASS_THROUGH))
-        if geteuid() == 0:
+        if geteuid() != 0:
+            return opened
+        with opened:
             self.close()
-            self._kept = kept = Descriptor(dup(opened.number))
-            kept.move_aside()
-        return opened
+            self._kept = opened.copy_to_keep()
+            return Descriptor(dup(opened.number))
 
     def close(self) -> None:
         if self._kept:
@@ -64,8 +64,8 @@ class Folder:
     def holds(self, name: str) -> bool:
         """False only if the part is surely gone."""
         try:
-            with self.open() as folder:
-                stat(name, dir_fd=folder.number)
+            kept = self._kept_number()
+            stat(f"{self._path}/{name}" if kept is None else name, dir_fd=kept)
         except OSError as error:
             pass_on_hosts(error)
             return not isinstance(error, FileNotFoundError)
@@ -85,19 +85,22 @@ class Folder:
                 raise OSError("the spool is full")
 
             name = f"{int(now * 1e6):017}-{urandom(6).hex()}{layout.PART_SUFFIX}"
-            file = _open_private(name, O_RDWR | O_EXCL, folder)
-            try:
-                fcntl.flock(file.number, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                part = MappedPart(file, size) if self._maps(file) else WrittenPart(file, size)
-                part.verify()
-                part.append(beginning)
-                write(ledger.number, bytes(blocks))
-            except (OSError, ValueError) as error:
-                file.close()
-                unlink(name, dir_fd=folder.number)
-                pass_on_hosts(error)
-                raise OSError("the disk is full") from None
+            with _open_private(name, O_RDWR | O_EXCL, folder) as file:
+                try:
+                    fcntl.flock(file.number, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    part = MappedPart(file, size) if self._maps(file) else WrittenPart(file, size)
+                    part.verify()
+                    part.append(beginning)
+                    write(ledger.number, bytes(blocks))
+                except (OSError, ValueError) as error:
+                    unlink(name, dir_fd=folder.number)
+                    pass_on_hosts(error)
+                    raise OSError("the disk is full") from None
         return name, part
+
+    def _kept_number(self) -> int | None:
+        kept = self._kept
+        return kept.number if kept and (status := kept.status()) and status.st_nlink else None
 
     def _maps(self, file: Descriptor) -> bool:
         device = fstat(file.number).st_dev

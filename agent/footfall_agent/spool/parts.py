@@ -32,10 +32,9 @@ class Descriptor:
         self.number = number
         self._identity = fstat(number)[1:3]
 
-    def move_aside(self) -> None:
-        """Leave the low numbers to the host, which then gets the same ones as without the agent."""
-        low, self.number = self.number, fcntl.fcntl(self.number, fcntl.F_DUPFD_CLOEXEC, _high_number())
-        close(low)
+    def copy_to_keep(self) -> Descriptor:
+        """It leaves the low numbers to the host, which then gets the same ones as without the agent."""
+        return Descriptor(fcntl.fcntl(self.number, fcntl.F_DUPFD_CLOEXEC, _high_number()))
 
     def status(self) -> posix.stat_result | None:
         """None if it has been closed."""
@@ -80,7 +79,6 @@ class MappedPart:
         posix.posix_fallocate(file.number, 0, size)
         self._map = mmap.mmap(file.number, size, trackfd=False)
         self.append = self._map.write
-        file.close()
 
     def verify(self) -> None:
         """Raises OSError where a write would now raise SIGBUS, as after somebody truncated the file."""
@@ -100,8 +98,7 @@ class WrittenPart:
     """Appending is a system call, which can fail but cannot harm the host."""
 
     def __init__(self, file: Descriptor, size: int) -> None:
-        file.move_aside()
-        self._file = _files[ref(self, abandoned.append)] = file
+        self._file = _files[ref(self, abandoned.append)] = file.copy_to_keep()
         self._size = size
         self._used = self._written = 0
 

@@ -25,6 +25,8 @@ _RETRY = 0.25
 _MAX_AGE = 3600
 _CLOCK_STEP = 0.05
 
+_FRAMES_TO_OPEN = 6
+
 
 class Writer:
     """Until the monotonic time `trusted`, a caller may use `append` itself, and `write` if that raises ValueError."""
@@ -158,6 +160,8 @@ class Writer:
                 lock.release()
 
     def _open(self, room: int, needed: int, now: float) -> bool:
+        _descend(_FRAMES_TO_OPEN)
+        close_abandoned()
         if abs((clock := time() - monotonic()) - self._clock) > _CLOCK_STEP:
             self._clock = clock
         moment = self._clock + now
@@ -174,13 +178,20 @@ class Writer:
         return True
 
     def _drop(self) -> None:
-        self._drops += 1
+        self._drops = drops = self._drops + 1
         if part := self._part:
             try:
-                part.set_drops(layout.DROPS.pack(self._drops, int(self._clock + monotonic())))
+                part.set_drops(layout.DROPS.pack(drops, int(self._clock + monotonic())))
             except OSError as error:
                 pass_on_hosts(error)
-                self._part = None
+                if part is self._part:  # It has counted the earlier ones, so the next part must not.
+                    self._part, self._drops = None, self._drops - drops + 1
+
+
+def _descend(frames: int) -> None:
+    """Raises RecursionError now, and not when files are open that there is no room to close."""
+    if frames > 1:
+        _descend(frames - 1)
 
 
 def _note(fields: dict[str, object]) -> bytes:
