@@ -2,6 +2,7 @@
 
 import pytest
 
+from footfall_analyzer.databases.pulling import pull
 from footfall_analyzer.questions import Request, ask, choices, known_customers, read_catalogue
 from tests.analyzer.questions.scene import configured, event, measure, moment, rows
 
@@ -75,10 +76,28 @@ def test_not_measured_is_not_zero(project, store):
         ("bolt", None),
     ]
     assert rows(workspace, "funnel", "users", {"steps": "search,export"}) == [(2,), (0,)]
+    assert rows(workspace, "funnel", "users", {"steps": "search,export"}, by="customer") == [(1,), (0,), (1,), (None,)]
+    assert rows(workspace, "routes", "calls", {"events": "search,export"}, by="customer") == [(1,), (0,), (1,), (None,)]
     assert rows(workspace, "funnel", "users", {"steps": "search,exprot"}) == [(2,), (None,)]
     assert "did you mean 'export'" in notes(workspace, "funnel", {"steps": "search,exprot"})["unmeasured"].text
     assert rows(workspace, "unused", "customer feature", by="customer") == [("acme", "export")]
     assert rows(workspace, "unused", "feature", since="2026-05-01") == []
+
+
+def test_a_setting_has_no_effect_where_the_event_was_not_measured(project, store):
+    config = """
+        [[database]]
+        name = "saas"
+        urls = { acme = "sqlite:///empty.db", bolt = "sqlite:///empty.db" }
+        query = [{ name = "compact", sql = "SELECT 'ann' AS user, 'on' AS value" }]
+    """
+    project.write("empty.db", "")
+    workspace = configured(project, store, config, [event("export"), event("search", customer="bolt")])
+    measure(store, "export", customer="acme")
+    pull(workspace)
+    asked = workspace, "setting-effect", "users_percent", {"name": "compact", "event": "export"}
+    assert rows(*asked) == [(100,)]
+    assert rows(*asked, by="customer") == [(100,), (None,)]
 
 
 def test_nothing_is_unused_by_a_customer_who_sent_nothing(project, store):

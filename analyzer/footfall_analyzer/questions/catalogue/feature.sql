@@ -9,7 +9,7 @@ denominator = "the active users of the customers for whom the feature was measur
 event = { type = "event" }
 */
 WITH
-    (SELECT (groupUniqArray(customer), max(for_all)) FROM measurements WHERE feature = {event}) AS watching,
+    (SELECT groupArray((feature, for_all, for_customers)) FROM watched WHERE feature = {event}) AS watching,
     used AS (
         SELECT customer, count_users(user_id) AS its_users, sum(weight) AS its_calls, max(time) AS its_last
         FROM events
@@ -17,12 +17,8 @@ WITH
         GROUP BY customer
     ),
     active AS (SELECT segment, customer, countIf(user_id != 0) AS everybody FROM users GROUP BY segment, customer),
-    -- A source that does not say what it watches is taken to watch everybody, once it has sent the event.
     by_customer AS (
-        SELECT
-            *,
-            its_calls > 0 OR watching.2 OR has(watching.1, customer)
-                OR (empty(watching.1) AND max(its_calls) OVER () > 0) AS measured
+        SELECT *, its_calls > 0 OR is_watched(watching, {event}, customer, max(its_calls) OVER () > 0) AS measured
         FROM active
         LEFT JOIN used USING (customer)
     )

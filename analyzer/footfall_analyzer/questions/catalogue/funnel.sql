@@ -12,16 +12,11 @@ steps = { type = "events", min = 1, max = 32 }
 window = { type = "duration", default = "1d", description = "The most time from the first step to the last." }
 */
 WITH
-    (
-        SELECT groupUniqArray(name)
-        FROM (
-            -- The limit ends the search once all are found.
-            (SELECT DISTINCT name FROM events WHERE name IN {steps} LIMIT length(arrayDistinct({steps})))
-            UNION ALL
-            SELECT feature FROM watched
-        )
-        WHERE name IN {steps}
-    ) AS measured,
+    -- The limit ends the search once all are found.
+    (SELECT groupArray(name) FROM (SELECT DISTINCT name FROM events WHERE name IN {steps} LIMIT length(arrayDistinct({steps}))))
+        AS sent,
+    (SELECT groupArray((feature, for_all, arrayMap(c -> segment_of(c), for_customers))) FROM watched WHERE feature IN {steps})
+        AS watching,
     arrayMap(step -> indexOf({steps}, step), {steps}) AS step_kinds,
     (starts -> arrayFill(start -> start != 0, starts)) AS carried,
     ((depth, starts) -> (toUInt8(depth + (starts[-1] != 0)), arrayShiftRight(starts, 1))) AS advanced,
@@ -50,7 +45,12 @@ WITH
         FROM by_user
     ),
     steps AS (
-        SELECT segment, number, countIf(depth >= number) AS took
+        SELECT
+            segment,
+            number,
+            {steps}[number] AS step,
+            countIf(depth >= number) AS took,
+            took > 0 OR is_watched(watching, step, segment, has(sent, step)) AS measured
         FROM reached
         ARRAY JOIN arrayEnumerate({steps}) AS number
         GROUP BY segment, number
@@ -58,8 +58,8 @@ WITH
 SELECT
     segment,
     number,
-    {steps}[number] AS step,
-    if(hasAll(measured, arraySlice({steps}, 1, number)), took, NULL) AS users,
+    step,
+    if(min(measured) OVER (PARTITION BY segment ORDER BY number), took, NULL) AS users,
     percent(users, max(took) OVER (PARTITION BY segment)) AS users_percent,
     percent(users, lagInFrame(took, 1, took) OVER (PARTITION BY segment ORDER BY number)) AS of_previous_percent
 FROM steps

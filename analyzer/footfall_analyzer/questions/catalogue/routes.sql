@@ -11,6 +11,8 @@ events = { type = "events", min = 1, description = "One event for each route, un
 attribute = { type = "attribute", default = "", description = "The attribute that names the route." }
 */
 WITH
+    (SELECT groupArray((feature, for_all, arrayMap(c -> segment_of(c), for_customers))) FROM watched WHERE feature IN {events})
+        AS watching,
     named AS (
         SELECT segment, attributes[{attribute}] AS raw, customer, user_id, weight
         FROM events
@@ -36,7 +38,7 @@ WITH
             segment,
             if((segment, raw) IN rare, '(other)', raw) AS route,
             sum(times) AS all_calls,
-            sum(all_calls) OVER (PARTITION BY route) > 0 OR route IN (SELECT feature FROM watched) AS measured,
+            all_calls > 0 OR is_watched(watching, route, segment, sum(all_calls) OVER (PARTITION BY route) > 0) AS measured,
             uniqExactIf(user_id, user_id != 0 AND times > 0) AS takers,
             countIf(user_id != 0 AND times = most AND is_clear) AS fans,
             uniqExactIf(raw, route != raw) AS folded

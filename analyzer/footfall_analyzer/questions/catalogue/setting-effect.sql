@@ -4,7 +4,7 @@ description = "Whether users with one value of a setting behave differently. A d
 topic = "Settings"
 shape = "categories"
 measure = "users_percent"
-denominator = "the active users who had each value at the latest pull, at customers who were pulled"
+denominator = "the active users who had each value at the latest pull, at customers who were pulled and measured"
 
 [parameters]
 name = { type = "setting" }
@@ -13,10 +13,17 @@ event = { type = "event" }
 WITH
     held AS (SELECT customer, user_id, groupUniqArray(value) AS its_values FROM settings WHERE name = {name} GROUP BY ALL),
     used AS (SELECT user_id, sum(weight) AS its_calls FROM events WHERE name = {event} GROUP BY user_id),
-    {event} IN (SELECT feature FROM watched) OR (SELECT count() FROM used) > 0 AS measured,
+    (SELECT (max(for_all), groupUniqArray(customer)) FROM measurements WHERE feature = {event}) AS watching,
+    (SELECT groupUniqArray(customer) FROM events WHERE name = {event}) AS senders,
+    -- A source that does not say what it watches is taken to watch everybody, once it has sent the event.
+    watching.1 OR (empty(watching.2) AND notEmpty(senders)) AS watches_all,
     -- A customer-wide setting holds for all of the customer's users.
     by_user AS (
-        SELECT segment, multiIf(notEmpty(own.its_values), own.its_values, notEmpty(wide.its_values), wide.its_values, ['(default)']) AS its_values, its_calls
+        SELECT
+            segment,
+            multiIf(notEmpty(own.its_values), own.its_values, notEmpty(wide.its_values), wide.its_values, ['(default)']) AS its_values,
+            its_calls,
+            watches_all OR users.customer IN (SELECT arrayJoin(arrayConcat(watching.2, senders))) AS measured
         FROM users
         LEFT JOIN held AS own ON own.user_id = users.user_id
         LEFT JOIN (SELECT * FROM held WHERE user_id = 0) AS wide ON wide.customer = users.customer
@@ -27,10 +34,10 @@ WITH
 SELECT
     segment,
     arrayJoin(its_values) AS value,
-    count() AS active_users,
-    if(measured, countIf(its_calls > 0), NULL) AS users,
+    if(max(measured), countIf(measured), count()) AS active_users,
+    sumOrNullIf(its_calls > 0, measured) AS users,
     percent(users, active_users) AS users_percent,
-    if(measured, round(avg(its_calls), 2), NULL) AS calls_per_user
+    round(avgOrNullIf(its_calls, measured), 2) AS calls_per_user
 FROM by_user
 GROUP BY segment, value
 ORDER BY segment, value = '(default)', active_users DESC, value
