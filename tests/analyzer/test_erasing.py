@@ -6,6 +6,7 @@ from footfall_analyzer.config import read_config
 from footfall_analyzer.erasing import Subject, apply_retention, forget
 from footfall_analyzer.events.rows import Event, write_events
 from footfall_analyzer.workspace import workspace_on
+from tests.analyzer.logs.folder import Logs, opens
 
 WHO = [("acme", "annika"), ("ACME Ltd", "annika"), ("acme", "bo"), ("zeta", "annika")]
 LEFT = "SELECT DISTINCT origin FROM event_rows ORDER BY origin"
@@ -52,6 +53,16 @@ def test_a_forgotten_user_leaves_no_trace_in_settings_attributes_or_files(store,
     store.close()
     assert project.sql("SELECT attributes, (SELECT count() FROM setting_rows) FROM events") == [({"line": "1"}, 0)]
     assert not project.holds("OnlyHersError")
+
+
+def test_a_forgotten_customers_logs_leave_nothing_when_read_again(store, tmp_path):
+    logs = Logs(store, tmp_path)
+    for customer in ("acme", "zeta"):
+        logs.write(f"{customer}/app.log", "a stray line\n" + opens(1))
+    forget(store, Subject(customer="acme"))
+    logs.ingest()
+    for table in ("events", "measurements", "losses"):
+        assert set(logs.rows("customer", table)) == {"zeta"}
 
 
 def test_an_empty_name_erases_nothing(project):

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
+from footfall_analyzer.events.erasures import horizons
 from footfall_analyzer.store import Store
 
 
@@ -24,4 +25,6 @@ class LossRow(Struct, frozen=True, kw_only=True):
 
 def write_losses(store: Store, losses: Sequence[LossRow]) -> None:
     if losses:
-        store.insert("losses", LossRow.__struct_fields__, list(map(structs.astuple, losses)))
+        horizon = horizons(store)
+        if rows := [structs.astuple(loss) for loss in losses if loss.time >= horizon(loss.customer)]:
+            store.insert("losses", LossRow.__struct_fields__, rows)

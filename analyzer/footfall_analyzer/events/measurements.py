@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from footfall_analyzer.events.erasures import horizons
 from footfall_analyzer.store import Store
 
 
@@ -20,5 +21,13 @@ class Measurement(NamedTuple):
 
 
 def write_measurements(store: Store, measurements: Sequence[Measurement]) -> None:
+    """Without the time whose events were erased, in which every feature would seem unused."""
     if measurements:
-        store.insert("measurements", Measurement._fields, measurements)
+        horizon = horizons(store)
+        rows = [
+            each._replace(since=erased) if each.since < erased else each
+            for each in measurements
+            if each.until >= (erased := horizon(each.customer))
+        ]
+        if rows:
+            store.insert("measurements", Measurement._fields, rows)
