@@ -2,6 +2,7 @@
 
 import codecs
 import hmac
+import re
 
 import msgspec
 
@@ -42,6 +43,9 @@ IDENTIFYING = rf"(?i)^(?:{_IDENTIFYING_CONVENTIONS}|{_IDENTIFYING_WORDS})$"
 URL = r"(?s)^(?:([a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/?#]*@)?|(/))([^?#]*).*$"
 URL_KEPT = r"\1\2\3"
 
+# In JSON: an escaped backslash, a pair of surrogates, or as the group, one on its own.
+_SURROGATES = re.compile(rb"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9a-f]{2}))")
+
 
 class Malformed(FootfallError):
     """The input is wrong, and sending it again will not help. The message is for the sender: it may quote the input."""
@@ -53,11 +57,22 @@ def keyed_id(key: bytes, content: bytes) -> int:
 
 
 def decode_json[T](decoder: msgspec.json.Decoder[T], body: bytes) -> T:
+    body = body.removeprefix(codecs.BOM_UTF8)
     try:
-        return decoder.decode(body.removeprefix(codecs.BOM_UTF8))
+        try:
+            return decoder.decode(body)
+        except msgspec.DecodeError:
+            if (mended := _without_half_characters(body)) == body:
+                raise
+            return decoder.decode(mended)
     except msgspec.DecodeError as error:
         raise Malformed(str(error)) from None
     except UnicodeDecodeError:
         raise Malformed("JSON must be in UTF-8") from None
     except RecursionError:
         raise Malformed("the JSON is nested too deeply") from None
+
+
+def _without_half_characters(body: bytes) -> bytes:
+    """JavaScript that cuts a text short can leave half an emoji, which should not cost a whole batch."""
+    return _SURROGATES.sub(lambda found: rb"\ufffd" if found[1] else found[0], body)

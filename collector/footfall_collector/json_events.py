@@ -41,7 +41,8 @@ class Sent(msgspec.Struct, gc=False):
     user: Text | int | None = None
     visitor: Text | int | None = None
     duration_ms: Annotated[float, msgspec.Meta(ge=0)] | None = None
-    properties: dict[str, Any] | None = None
+    properties: dict[str, Any] | tuple[()] | None = None
+    """PHP and Lua write an empty object as an empty list."""
 
 
 _decoder = msgspec.json.Decoder(Sent | Annotated[list[Sent], msgspec.Meta(max_length=MAX_EVENTS)])

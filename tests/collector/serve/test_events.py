@@ -33,6 +33,15 @@ def test_the_request_adds_browser_system_and_language_but_no_address(server, sto
     assert not module_project.holds("visitor-17")
 
 
+def test_half_an_emoji_costs_only_itself():
+    [event] = decoded({"name": "cut", "properties": {"text": "\ude00 😀 \\ud83d \ud83d"}})
+    assert event.attributes == {"text": "\ufffd 😀 \\ud83d \ufffd"}
+
+
+def test_an_empty_list_stands_for_no_properties():
+    assert decoded({"name": "bare", "properties": []})[0].attributes == {}
+
+
 def test_bots_are_marked(server, stored):
     server.http("/v1/events", {"name": "crawled"}, user_agent="Mozilla/5.0 (compatible; Googlebot/2.1)")
     assert stored("attributes['bot']", "name = 'crawled'") == [("true",)]
