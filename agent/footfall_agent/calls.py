@@ -47,7 +47,10 @@ def _wrapper_class(libraries: list[str]) -> Any:
             del sys.modules[name]
 
     class FunctionWrapper(core.FunctionWrapper):  # type: ignore[name-defined,misc]
-        """Pickled and copied as what it wraps would be."""
+        """Shown, pickled and copied as what it wraps would be."""
+
+        def __repr__(self) -> str:
+            return repr(self.__wrapped__)
 
         def __reduce_ex__(self, protocol: Any) -> Any:
             if isinstance(self.__wrapped__, FunctionType):

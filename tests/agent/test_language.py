@@ -180,6 +180,11 @@ def test_advice_that_cannot_be_imported_is_tried_once(host):
     assert (len(host.spans()), host.losses().total()) == (2, 2)
 
 
+def test_a_wrapped_function_prints_as_itself(host):
+    pointcuts = '[[pointcut]]\non = "call"\ntarget = "cmath:sqrt"\n'
+    assert host.run_unchanged("import cmath", "print([app.cmath.sqrt])", pointcuts) == "[<built-in function sqrt>]\n"
+
+
 def test_call_pointcuts_wrap_what_has_no_body_and_leave_it_working(host):
     pointcuts = """
         [[pointcut]]
