@@ -94,7 +94,7 @@ def decode_events(body: bytes, delivery: Delivery) -> list[Event]:
                 customer,
                 user,
                 duration_ms=sent.duration_ms,
-                attributes=attributes,
+                attributes={key: _bare(text, user) if "/" in text else text for key, text in attributes.items()},
                 position=position,
             )
         )
@@ -103,6 +103,12 @@ def decode_events(body: bytes, delivery: Delivery) -> list[Event]:
 
 def _text(value: str | int | None) -> str:
     return "" if value is None else str(value)
+
+
+def _bare(text: str, user: str) -> str:
+    """A URL or a path without what may name a person. Other text stays."""
+    bare, is_url = _URL.subn(intake.URL_KEPT, text)
+    return "/".join(":user" if part == user else part for part in bare.split("/")) if is_url and user else bare
 
 
 def _id(key: bytes, identity: object) -> int:
@@ -137,7 +143,7 @@ def _flatten(
             text = value if isinstance(value, str) else msgspec.json.encode(value).decode()
             if len(text) > MAX_VALUE:
                 raise Malformed(f"Expected at most {MAX_VALUE} characters in `{name}`")
-            attributes[name] = _URL.sub(intake.URL_KEPT, text) if "/" in text else text
+            attributes[name] = text
             if len(attributes) > MAX_ATTRIBUTES:
                 raise Malformed(f"Expected at most {MAX_ATTRIBUTES} attributes")
 

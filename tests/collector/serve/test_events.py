@@ -42,6 +42,11 @@ def test_an_empty_list_stands_for_no_properties():
     assert decoded({"name": "bare", "properties": []})[0].attributes == {}
 
 
+def test_a_path_does_not_name_its_user():
+    [event] = decoded({"name": "view", "user": "bo", "properties": {"page": "/bo/boards?by=bo", "ratio": "bo/2"}})
+    assert event.attributes == {"page": "/:user/boards", "ratio": "bo/2"}
+
+
 def test_bots_are_marked(server, stored):
     server.http("/v1/events", {"name": "crawled"}, user_agent="Mozilla/5.0 (compatible; Googlebot/2.1)")
     assert stored("attributes['bot']", "name = 'crawled'") == [("true",)]
