@@ -74,31 +74,30 @@ def _print_summary(reports: Sequence[FileReport], logs: Sequence[Log], every_fil
 def follow_files(config: Config, selection: Selection, paths: Sequence[str], every_file: bool) -> None:
     """Runs until Ctrl-C or SIGTERM, and waits for a store that is away or full from the start."""
     warned = ""
-    while True:
-        try:
-            with open_store() as store:
-                first = read_files(store, config, selection, paths, every_file)
-                return _keep_up(store, config, selection, paths, first)
-        except StoreUnavailable as error:
-            if warned != (warned := f"{error}; trying again"):
-                warn(warned)
-            time.sleep(PAUSE_SECONDS)
+    with suppress(KeyboardInterrupt):
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        while True:
+            try:
+                with open_store() as store:
+                    _keep_up(store, config, selection, paths, read_files(store, config, selection, paths, every_file))
+            except StoreUnavailable as error:
+                if warned != (warned := f"{error}; trying again"):
+                    warn(warned)
+                time.sleep(PAUSE_SECONDS)
 
 
 def _keep_up(
     store: Store, config: Config, selection: Selection, paths: Sequence[str], first: Sequence[FileReport]
 ) -> None:
     """A complaint is not repeated while it stands."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     print("Following. Press Ctrl-C to stop.", flush=True)
     standing = set(_complaints(first))
-    with suppress(KeyboardInterrupt):
-        for reports in follow(store, config, selection, paths, warn):
-            complaints = list(_complaints(reports))
-            for complaint in complaints:
-                if complaint not in standing:
-                    warn(complaint)
-            standing = set(complaints)
+    for reports in follow(store, config, selection, paths, warn):
+        complaints = list(_complaints(reports))
+        for complaint in complaints:
+            if complaint not in standing:
+                warn(complaint)
+        standing = set(complaints)
 
 
 def _counts(tally: Tally) -> tuple[int, ...]:
