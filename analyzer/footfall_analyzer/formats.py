@@ -44,8 +44,5 @@ def as_text(value: object) -> str:
 
 def _inert(value: object) -> str:
     """A cell that a spreadsheet will not run: text that starts like a formula gets an apostrophe in front."""
-    if type(value) is not str:
-        if type(value) is not bytes:
-            return as_text(value)
-        value = _plain(value)
-    return f"'{value}" if value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    text = value if type(value) is str else as_text(value)
+    return f"'{text}" if type(value) in (str, bytes) and text.lstrip(" ").startswith(_FORMULA_STARTS) else text

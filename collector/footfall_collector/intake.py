@@ -1,7 +1,6 @@
 """What holds for everything that outside senders deliver, whatever its format."""
 
 import codecs
-import hmac
 import re
 
 import msgspec
@@ -49,11 +48,6 @@ _SURROGATES = re.compile(rb"(?i)\\(?:\\|ud[89ab]\w\w\\ud[c-f]\w\w|(ud[89a-f][0-9
 
 class Malformed(FootfallError):
     """The input is wrong, and sending it again will not help. The message is for the sender: it may quote the input."""
-
-
-def keyed_id(key: bytes, content: bytes) -> int:
-    """Keyed, because what a sender delivers may name people."""
-    return int.from_bytes(hmac.digest(key, content, "sha256")[:8])
 
 
 def decode_json[T](decoder: msgspec.json.Decoder[T], body: bytes) -> T:

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 import msgspec
 
+from footfall_analyzer.events.privacy import keyed_id
 from footfall_analyzer.events.rows import Event
 from footfall_collector import intake
 from footfall_collector.intake import MAX_ATTRIBUTES, MAX_NAME, MAX_VALUE, Malformed
@@ -112,7 +113,7 @@ def _bare(text: str, user: str) -> str:
 
 
 def _id(key: bytes, identity: object) -> int:
-    return intake.keyed_id(key, msgspec.json.encode(identity)) if identity else secrets.randbits(64)
+    return keyed_id(key, msgspec.json.encode(identity)) if identity else secrets.randbits(64)
 
 
 def _corrected_time(sent: Sent, received: int) -> int:

@@ -1,6 +1,5 @@
 """Stores snapshots: first their settings, through the privacy step, and then the rows that make them count."""
 
-import hmac
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -11,7 +10,7 @@ from string import Template
 import msgspec
 
 from footfall_analyzer.databases.snapshots import Setting, Snapshot
-from footfall_analyzer.events.privacy import MASK_PARAMETERS, PrivacyStep, masked
+from footfall_analyzer.events.privacy import MASK_PARAMETERS, PrivacyStep, keyed_id, masked
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Parameters, Store, StoreError
 from footfall_analyzer.store.staging import staged
@@ -70,7 +69,8 @@ def store_pulled(store: Store, pulled: Sequence[Pulled], occasion: Occasion, saf
         told = {name: value for name, value in msgspec.structs.asdict(outcome).items() if name != "nameless"}
         pulls.append(row := _Pull(**told, occasion=occasion.number, time=time, ok=int(not outcome.error)))
         if snapshot:
-            row.content = _content(store.key, [outcome.query, outcome.customer, sorted(safe), snapshot.settings])
+            facts = [outcome.query, outcome.customer, sorted(safe), snapshot.settings]
+            row.content = keyed_id(store.key, b"\0snapshot" + msgspec.json.encode(facts))
             row.per_user, row.total, row.holders = snapshot.per_user, snapshot.total, snapshot.holders()
             for settings in batched(snapshot.settings, ROWS_PER_WRITE, strict=False):
                 waiting.append((outcome.customer, row.content, settings))
@@ -80,13 +80,6 @@ def store_pulled(store: Store, pulled: Sequence[Pulled], occasion: Occasion, saf
     _store_settings(store, waiting, safe)
     select = Template(sql_beside(__file__, "new_pulls")).substitute(masked_name=masked("name"))
     _load(store, "pulls", _Pull.__struct_fields__, select, MASK_PARAMETERS, pulls)
-
-
-def _content(key: bytes, facts: object) -> int:
-    """Keyed, or a guess at the names in a small snapshot could be checked against it."""
-    digest = hmac.new(key, b"\0snapshot", "sha256")
-    digest.update(msgspec.json.encode(facts))
-    return int.from_bytes(digest.digest()[:8])
 
 
 def _store_settings(store: Store, slices: Sequence[_Slice], safe: Collection[str]) -> None:

@@ -26,5 +26,5 @@ class LossRow(Struct, frozen=True, kw_only=True):
 def write_losses(store: Store, losses: Sequence[LossRow]) -> None:
     if losses:
         horizon = horizons(store)
-        if rows := [structs.astuple(loss) for loss in losses if loss.time >= horizon(loss.customer)]:
-            store.insert("losses", LossRow.__struct_fields__, rows)
+        rows = [structs.astuple(loss) for loss in losses if loss.time >= horizon(loss.customer)]
+        store.insert("losses", LossRow.__struct_fields__, rows)

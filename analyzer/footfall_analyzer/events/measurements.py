@@ -9,7 +9,7 @@ from footfall_analyzer.store import Store
 
 
 class Measurement(NamedTuple):
-    """An empty customer means all. Writing one again with a later `until` extends it."""
+    """From the agent, an empty customer means all. Writing one again with a later `until` extends it."""
 
     source: str
     service: str
@@ -29,5 +29,4 @@ def write_measurements(store: Store, measurements: Sequence[Measurement]) -> Non
             for each in measurements
             if each.until >= (erased := horizon(each.customer))
         ]
-        if rows:
-            store.insert("measurements", Measurement._fields, rows)
+        store.insert("measurements", Measurement._fields, rows)

@@ -1,5 +1,6 @@
 """The privacy step, as SQL for the local engine: names become keyed hashes, and addresses are masked."""
 
+import hmac
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -10,6 +11,11 @@ from footfall_analyzer.store import Parameters, Store, StoreError
 def keyed_hash(name: str) -> str:
     """SQL for the same 64 bits as footfall_agent.pseudonyms.person gives a name that is not empty."""
     return f"reinterpretAsUInt64(substring(HMAC('sha256', {name}, unhex({{key:String}})), 1, 8))"
+
+
+def keyed_id(key: bytes, content: bytes) -> int:
+    """An id for content that may name people. Without the key, a guess at the names cannot be checked against it."""
+    return int.from_bytes(hmac.digest(key, content, "sha256")[:8])
 
 
 def user_id(person: str) -> str:

@@ -101,7 +101,6 @@ def store_measurements(
         if tally.span and (since := max(tally.span[0], selection.since)) <= (
             until := min(tally.span[1], selection.until)
         ):
-            # An empty customer would mean that all were measured.
             customers = {*tally.customers, place.customer} - {""} if "customer" in log.all_groups else {place.customer}
             span = measured_in(place.stream), moment(since), moment(until)
             rows += [

@@ -13,11 +13,12 @@ from footfall_agent.spool.chunks import MAX_CHUNK_BYTES, Chunk
 from footfall_analyzer.config import PRIVACY, Config
 from footfall_analyzer.drain import store_chunks
 from footfall_analyzer.events.losses import LossRow, write_losses
+from footfall_analyzer.events.privacy import keyed_id
 from footfall_analyzer.events.rows import Event
 from footfall_analyzer.logs.config import log_named
 from footfall_analyzer.logs.queued import store_lines
 from footfall_analyzer.store import Store, StoreError, StoreUnavailable
-from footfall_collector.intake import EARLIEST_SECOND, Malformed, keyed_id
+from footfall_collector.intake import EARLIEST_SECOND, Malformed
 from footfall_collector.json_events import Delivery, decode_events
 from footfall_collector.once import write_once
 from footfall_collector.queues.brokers import Message

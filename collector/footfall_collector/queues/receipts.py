@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import batched
 
+from footfall_analyzer.events.privacy import keyed_id
 from footfall_analyzer.sqlfiles import sql_beside
 from footfall_analyzer.store import Store
 from footfall_analyzer.store.server import NUMBERS_PER_PARAMETER
-from footfall_collector.intake import keyed_id
 from footfall_collector.queues.brokers import Message
 
 

@@ -2,7 +2,7 @@
 
 from footfall_agent.errors import FootfallError
 from footfall_agent.spool.chunks import Chunk
-from footfall_collector.intake import keyed_id
+from footfall_analyzer.events.privacy import keyed_id
 from footfall_collector.serve.refusals import Refusal
 
 

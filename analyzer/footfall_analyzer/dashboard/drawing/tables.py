@@ -123,9 +123,8 @@ def _sorted(answer: Answer, rows: list[tuple[Cell, ...]], order: str) -> list[tu
     if (name := order.removeprefix("-")) not in answer.columns:
         return rows
     at = answer.columns.index(name)
-    # Ties turn round with the rest, so that the least used feature is last or first.
-    filled = [
-        row for row in (rows[::-1] if order == name and name in answer.layout.measures else rows) if row[at] is not None
-    ]
+    filled = [row for row in rows if row[at] is not None]
+    if order == name and name in answer.layout.measures:  # Ties turn round too, so that the least used comes first.
+        filled.reverse()
     filled.sort(key=lambda row: (figure(row[at]), str(row[at]).casefold()), reverse=order != name)
     return filled + [row for row in rows if row[at] is None]

@@ -59,8 +59,8 @@ SELECT
     position
 FROM counted_rows AS stored;
 
--- That a feature was watched, so that "never used" differs from "never measured". An empty customer means all.
--- Writing a row again with a later `until` extends it.
+-- That a feature was watched, so that "never used" differs from "never measured".
+-- From the agent, an empty customer means all. Writing a row again with a later `until` extends it.
 CREATE TABLE IF NOT EXISTS measurements
 (
     source LowCardinality(String),
